@@ -1,0 +1,3 @@
+"""How the knowledge is reached: the command line, MCP and HTTP."""
+
+__all__ = ()

@@ -1,0 +1,3 @@
+"""The formats that people's files are written in."""
+
+__all__ = ()
