@@ -60,6 +60,7 @@ class Operation(NamedTuple):
     path: str
     params: tuple[Param, ...] = ()
     content_type: str = ""  # of the body; JSON when empty
+    optional_body: bool = False  # the body may be left out altogether, even if it has required fields
 
     def describe(self) -> dict[str, Any]:
         """What a search hit carries, so that an agent can call the concept without reading it."""
@@ -76,18 +77,21 @@ class Operation(NamedTuple):
 
 
 def operation_of(values: Mapping[str, Any]) -> Operation | None:
-    """None unless the frontmatter has an HTTP `method` and a `path`. Params that make no sense are left out."""
+    """None unless the frontmatter has an HTTP `method` and a `path`. Senseless params are left out."""
     method, path = _text(values.get("method")).upper(), _text(values.get("path"))
     if method not in METHODS or not path:
         return None
     holes = re.findall(HOLE, path)
     read = (_param(entry, method, holes) for entry in _entries(values.get("params")))
     params = [param for param in read if param.name and param.location in LOCATIONS]
+    if sum(param.location == "body" for param in params) > 1:
+        params = [param._replace(whole=False) if param.name == "body" else param for param in params]
     filled = {param.sent_as for param in params if param.location == "path"}
     implied = [
         Param(hole, "path", hole, required=True) for hole in dict.fromkeys(holes) if hole not in filled
     ]
-    return Operation(method, path, (*implied, *params), _text(values.get("content_type")))
+    optional_body = bool(_switch(values.get("optional_body")))
+    return Operation(method, path, (*implied, *params), _text(values.get("content_type")), optional_body)
 
 
 def faults(values: Mapping[str, Any]) -> list[str]:
@@ -153,20 +157,23 @@ def _param(entry: Mapping[str, Any], method: str, holes: list[str]) -> Param:
     sent_as = _text(entry.get("sent_as")) or name
     usual = "path" if sent_as in holes else "body" if method in BODY_METHODS else "query"
     location = _text(entry.get("in") or entry.get("location")).lower() or usual
-    enum = entry.get("enum")
+    enum, kind = entry.get("enum"), _type(entry.get("type") or entry.get("schema_type"))
+    whole = _switch(entry.get("whole"))
+    if whole is None:  # Swagger 2.0's way to say it
+        whole = sent_as == "body" and kind in ("object", "array")
     return Param(
         name=name,
         location=location,
         sent_as=sent_as,
         required=(location == "path" and sent_as in holes) or bool(_switch(entry.get("required"))),
-        type=_type(entry.get("type") or entry.get("schema_type")),
+        type=kind,
         description=" ".join(_text(entry.get("description")).split()),
         items=_type(entry.get("items")),
         enum=tuple(filter(None, map(_text, enum))) if isinstance(enum, list) else (),
         style=_text(entry.get("style")),
         explode=_switch(entry.get("explode")),
         nullable=bool(_switch(entry.get("nullable"))),
-        whole=location == "body" and bool(_switch(entry.get("whole"))),
+        whole=location == "body" and whole,
         content_type=_text(entry.get("content_type")),
     )
 
