@@ -1,0 +1,97 @@
+"""BM25F: what one term is worth in each document that holds it."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left
+from math import log
+from typing import Callable, Iterable, Sequence
+
+from ranking.segment import STRIDE
+
+K1 = 1.5  # how long repeats keep counting
+# For each field of a Document: its weight, and how far a long one is discounted (0 not at all, 1 in full).
+FIELDS = {
+    "title": (4.0, 0.1),
+    "type": (3.5, 0.5),
+    "tags": (3.0, 0.2),
+    "headings": (2.5, 0.3),
+    "description": (2.0, 0.4),
+    "context": (1.0, 0.75),
+    "body": (1.0, 0.9),
+}
+# Terms are scored when first asked for and then kept, up to this many bytes a document and a fixed allowance.
+_CACHE_BYTES, _CACHE_BYTES_A_DOCUMENT = 4_000_000, 1000
+_TERM_BYTES = 600
+
+
+class Term:
+    """The documents that hold a term, in order, with its score in each."""
+
+    __slots__ = ("best", "documents", "idf", "lanes", "scores")
+
+    def __init__(self, documents: array[int], scores: array[float], idf: float) -> None:
+        self.documents = documents
+        self.scores = scores
+        self.idf = idf
+        self.best = max(scores, default=0.0)
+        self.lanes = 0  # filled in by `ranking.lanes` for a frequent term
+
+    def among(self, candidates: Iterable[int]) -> dict[int, float]:
+        documents, last = self.documents, len(self.documents) - 1
+        found = {}
+        for number in candidates if documents else ():
+            at = bisect_left(documents, number, 0, last)
+            if documents[at] == number:
+                found[number] = self.scores[at]
+        return found
+
+
+class Scorer:
+    def __init__(
+        self, lengths: array[int], count: int, occurrences: Callable[[Iterable[str]], dict[int, int]]
+    ) -> None:
+        self._lengths = lengths
+        self._count = count
+        self._occurrences = occurrences
+        self._norms = []
+        for field, (weight, discount) in enumerate(FIELDS.values()):
+            each = lengths[field::STRIDE]
+            average = sum(each) / max(1, len(each) - each.count(0)) or 1  # among the documents that have it
+            self._norms.append(((1 - discount) / weight, discount / average / weight))
+        self._terms: dict[tuple[str, ...], Term] = {}
+        self._room = 0
+
+    def term(self, keys: Sequence[str]) -> Term:
+        """The keys, counted as one term."""
+        name = tuple(keys)
+        term = self._terms.get(name)
+        if term is None:
+            term = self._score(keys)
+            self.reserve(_TERM_BYTES + 12 * len(term.documents))
+            self._terms[name] = term
+        return term
+
+    def reserve(self, size: int) -> None:
+        if size > self._room:
+            self._terms = {}
+            self._room = _CACHE_BYTES + _CACHE_BYTES_A_DOCUMENT * self._count
+        self._room -= size
+
+    def _score(self, keys: Sequence[str]) -> Term:
+        counts, norms, lengths = self._occurrences(keys), self._norms, self._lengths
+        documents: list[int] = []
+        frequencies: list[float] = []
+        last = -1
+        for slot in sorted(counts):
+            fixed, scaled = norms[slot % STRIDE]
+            frequency = counts[slot] / (fixed + scaled * lengths[slot])
+            if slot // STRIDE == last:
+                frequencies[-1] += frequency
+            else:
+                last = slot // STRIDE
+                documents.append(last)
+                frequencies.append(frequency)
+        idf = log(1 + (self._count - len(documents) + 0.5) / (len(documents) + 0.5))
+        most = idf * (K1 + 1)
+        return Term(array("I", documents), array("d", [most * f / (K1 + f) for f in frequencies]), idf)

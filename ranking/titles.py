@@ -1,0 +1,55 @@
+"""The two rankers that compare a whole query with a title. Each votes only where it has evidence."""
+
+from __future__ import annotations
+
+import re
+from typing import Mapping
+
+from ranking.folding import fold_name
+from ranking.index import Index
+from ranking.levenshtein import similarity
+from ranking.query import Query
+from ranking.segment import NAME, STRIDE, TITLE
+
+# Lower gates let a title that merely resembles the query outvote the text, which can halve the quality.
+_JACCARD_GATE = 0.8
+_LEVENSHTEIN_GATE = 0.85
+_SHORTEST_SLIP = 3  # letters in a query that may be a title with a slip
+_NOT_DIGITS = re.compile(r"\D+")
+
+
+def jaccard(query: Query, streams: Mapping[int, bytes]) -> dict[int, float]:
+    """The overlap of the query's stems with those of a title or alias."""
+    asked = {clause.stems[0].encode() for clause in query.sequence if clause}
+    absent = query.sequence.count(None)
+    votes = {}
+    for number, stream in streams.items() if asked else ():
+        for title in stream[: stream.index(b"|")].split(b"\n"):
+            if title.count(b" ") > len(asked) * _JACCARD_GATE:
+                stems = set(title.split())
+                overlap = len(asked & stems) / (len(asked | stems) + absent)
+                if overlap >= max(_JACCARD_GATE, votes.get(number, 0)):
+                    votes[number] = overlap
+    return votes
+
+
+def levenshtein(index: Index, text: str, misspelt: bool) -> tuple[dict[int, float], dict[int, float]]:
+    """The documents whose title, and those whose type, is the nearest name to the query.
+
+    One slip in a short name is a large share of it, so that passes the gate only in a query known to be misspelt.
+    """
+    asked = fold_name(text)
+    digits = _NOT_DIGITS.sub("", asked)
+    titles: dict[int, float] = {}
+    types: dict[int, float] = {}
+    for edits in range(3 if misspelt else 2):
+        slip = misspelt and edits == 1 and len(asked) >= _SHORTEST_SLIP
+        if titles or types or not (slip or 1 - edits / (len(asked) + edits or 1) >= _LEVENSHTEIN_GATE):
+            break
+        names = {name for each in index.segments for name in each.names.near(asked, edits)} if edits else {asked}
+        for name in names:
+            if name and _NOT_DIGITS.sub("", name) == digits:
+                for slot in index.occurrences([NAME + name]):
+                    votes = titles if slot % STRIDE == TITLE else types
+                    votes[slot // STRIDE] = max(votes.get(slot // STRIDE, 0), similarity(asked, name, edits))
+    return titles, types
