@@ -14,9 +14,9 @@ _WIDE_MARKS = (
 
 # How much of a file is looked at to tell unmarked UTF-16 from a stray zero byte.
 _SAMPLE_BYTES = 4096
-# Spaces and line ends put a zero in at least one UTF-16 unit of this many, even in Chinese prose.
-_UNITS_PER_ZERO = 200
-# In UTF-16 one half of the units holds at least this many times the zeros of the other.
+# UTF-16 has a space or a line end in at least every this many bytes, even in Chinese prose.
+_BYTES_PER_BLANK = 500
+# In Latin UTF-16 most units have a zero, at least this many times as often in one half as in the other.
 _ZERO_IMBALANCE = 2
 
 
@@ -37,18 +37,18 @@ def _wide_encoding(data: bytes) -> str | None:
             return encoding
     sample = data[:_SAMPLE_BYTES]
     even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    zeros, units = max(even, odd), len(sample) // 2
-    if not zeros or zeros < _ZERO_IMBALANCE * min(even, odd):
+    if 4 * max(even, odd) > len(sample) and max(even, odd) >= _ZERO_IMBALANCE * min(even, odd):
+        return "utf-16-be" if even > odd else "utf-16-le"
+    # Scripts other than Latin have few zeros, but read the right way they still have spaces and line ends.
+    blanks, encoding = max((_blanks(sample, name), name) for name in ("utf-16-le", "utf-16-be"))
+    if blanks * _BYTES_PER_BLANK < len(sample):
         return None
-    encoding = "utf-16-be" if even > odd else "utf-16-le"
-    if 2 * zeros > units:
-        return encoding
-    # Scripts other than Latin have few zeros, but then every space and line end stands beside one.
+    return encoding if 2 * blanks > _blanks(sample, "latin-1") or not _is_utf8(sample) else None
+
+
+def _blanks(sample: bytes, encoding: str) -> int:
     text = sample.decode(encoding, "replace")
-    blanks = text.count(" ") + text.count("\n")
-    narrow_blanks = sample.count(b" ") + sample.count(b"\n")
-    has_blanks = blanks * _UNITS_PER_ZERO >= units and blanks > 0
-    return encoding if has_blanks and (2 * blanks > narrow_blanks or not _is_utf8(sample)) else None
+    return text.count(" ") + text.count("\n")
 
 
 def _is_utf8(sample: bytes) -> bool:

@@ -15,7 +15,10 @@ from ontology.syntax.frontmatter.simple import read_simple
 __all__ = ("Frontmatter", "key_line", "split")
 
 _OPENING = re.compile(r"\ufeff?(?:[ \t\r\n]*[\r\n])?(---|\+\+\+)[ \t]*(?:\r\n?|\n)")
-_CLOSING = re.compile(r"[\r\n](?:---+|\.\.\.|\+\+\+)[ \t]*(?:\r\n?|\n|\Z)")
+_CLOSING_FENCE = r"(?:---+|\.\.\.|\+\+\+)[ \t]*(?:\r\n?|\n|\Z)"
+_CLOSING = re.compile(
+    "\n" + _CLOSING_FENCE
+)  # a literal first character makes the search several times faster
 _MOST_BYTES_PER_CHAR = 4
 
 
@@ -32,16 +35,15 @@ def split(text: str) -> Frontmatter:
     if opening is None:
         return Frontmatter({}, 0, False, ())
     start = opening.end()
-    closing = _CLOSING.search(text, start - 1)
+    closer = _CLOSING if text[start - 1] == "\n" else re.compile("[\r\n]" + _CLOSING_FENCE)
+    closing = closer.search(text, start - 1)
     if closing is None:
         return _read_unclosed(text, start, len(text))
     end = closing.start() + 1
-    if text[end - 1 : end + 1] == "\r\n":
-        end += 1
     block = text[start:end]
     if len(block) * _MOST_BYTES_PER_CHAR > FRONTMATTER_BYTES and _is_too_large(block):
         return _read_unclosed(text, start, end, closing.end())
-    values = read_simple(_with_newlines(block))
+    values = read_simple(_with_newlines(block) if "\r" in block else block)
     if values is not None:
         return Frontmatter(values, closing.end(), True, ())
     return _read_block(text, start, end, closing.end()) or _read_unclosed(text, start, end)
@@ -112,4 +114,4 @@ def _fence_line(text: str, start: int) -> int:
 
 
 def _with_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\r\n", "\n").replace("\r", "\n")

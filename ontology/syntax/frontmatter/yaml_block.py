@@ -6,6 +6,7 @@ its faulty lines mended, else as plain text.
 
 from __future__ import annotations
 
+import contextlib
 import re
 from typing import Any, NamedTuple
 
@@ -49,7 +50,7 @@ def _salvage(block: str, error: YamlError | None) -> shape.Reading:
     entries, problems = _entries(block)
     if len(problems) + sum(len(entry.strays) for entry in entries) >= len(entries) + (not problems):
         return None
-    if any(_is_followed_by_prose(entry) for entry in entries[-1:]):
+    if _runs_into_prose(entries):
         return None
     reader = Dialect()
     values: dict[str, Any] = {}
@@ -95,11 +96,20 @@ def _entries(block: str) -> tuple[list[_Entry], list[tuple[int, str]]]:
     return entries, problems
 
 
-def _is_followed_by_prose(entry: _Entry) -> bool:
-    """Unindented text after a gap means that the block was never closed, and a rule in the body ended it."""
-    if not entry.strays:
+def _runs_into_prose(entries: list[_Entry]) -> bool:
+    """Whether the block was never closed, and what ended it is a rule or a code sample in the body.
+
+    One paragraph that more keys follow is only a value that goes on unindented.
+    """
+    prose = [entry for entry in entries if _has_text_after_gap(entry)]
+    if not prose:
         return False
-    before = entry.lines[1 : entry.lines.index(entry.strays[0])]
+    has_markdown = any(line.startswith(("#", "```", "~~~")) for line in prose[0].lines)
+    return has_markdown or len(prose) > 1 or prose[0] is entries[-1]
+
+
+def _has_text_after_gap(entry: _Entry) -> bool:
+    before = entry.lines[1 : entry.lines.index(entry.strays[0])] if entry.strays else []
     return any(not line.strip() or line.startswith("#") for line in before)
 
 
@@ -114,12 +124,12 @@ def _read_entry(reader: Dialect, entry: _Entry, problems: list[tuple[int, str]])
 
 
 def _read_mended(reader: Dialect, entry: _Entry) -> dict[str, Any]:
+    if len(entry.lines) <= _MOST_MENDED_LINES:
+        with contextlib.suppress(YamlError):
+            values = _read_lines(reader, _mended([line for line in entry.lines if line not in entry.strays]))
+            if not entry.strays or any(isinstance(value, (list, dict)) for value in values.values()):
+                return values
     head = entry.lines[0].partition(": ")[2]
-    if len(entry.lines) <= _MOST_MENDED_LINES and (not head or head[0] in "#&|>"):
-        try:
-            return _read_lines(reader, _mended(entry.lines))
-        except YamlError:
-            pass
     rest = [line.strip() for line in entry.lines[1:] if not line.startswith("#")]
     text = " ".join(filter(None, ["" if _BLOCK_SCALAR.match(head) else head, *rest]))
     return {entry.key: _without_quotes(text)}
@@ -134,6 +144,8 @@ def _read_lines(reader: Dialect, lines: list[str]) -> dict[str, Any]:
 
 def _mended(lines: list[str]) -> list[str]:
     """Tabs in the indentation become spaces, and a nested value that does not parse alone is quoted."""
+    if all(line.lstrip(" \t")[:2] in ("- ", "") for line in lines[1:]) and lines[0].endswith(": "):
+        lines = [line.lstrip(" \t") for line in lines]  # a flat list, however ragged
     mended = []
     scalar_indent = None  # that of the line that opened a block scalar, whose own lines are left alone
     for line in lines:
