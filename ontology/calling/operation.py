@@ -115,8 +115,8 @@ def faults(values: Mapping[str, Any]) -> list[str]:
     for hole in dict.fromkeys(holes):
         if ("path", hole) not in seen:
             found.append(f"`path` has {{{hole}}} but no param for it; add {{name: {hole}, in: path}}")
-    body = [param for param in operation.params if param.location == "body"]
-    if len(body) > 1 and any(param.whole for param in body):
+    whole = any(_switch(entry.get("whole")) for entry in _entries(values.get("params")))
+    if whole and sum(param.location == "body" for param in operation.params) > 1:
         found.append("a param with `whole: true` is the entire body; remove the other body params")
     return [fault for fault in found if fault]
 
