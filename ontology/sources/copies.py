@@ -35,6 +35,8 @@ class Copies:
     def __init__(self, cache_dir: str, label: str) -> None:
         digest = hashlib.sha256(label.encode("utf-8", "backslashreplace")).hexdigest()
         self._home = os.path.join(os.path.abspath(cache_dir), "copies", digest[:_HASH_CHARS])
+        # Where new copies go. If that is a temporary folder, the cache's copy serves until it has one.
+        self._writable = self._home
         self._label = label
 
     def current(self) -> str | None:
@@ -61,7 +63,7 @@ class Copies:
             with open(self._open_lock(), "rb") as lock:
                 locked = self._wait_for(lock.fileno())
                 self._sweep(0 if locked else _ABANDONED_SECONDS)
-                work = tempfile.mkdtemp(prefix="work-", dir=self._home)
+                work = tempfile.mkdtemp(prefix="work-", dir=self._writable)
                 try:
                     yield work
                 finally:
@@ -74,14 +76,15 @@ class Copies:
 
     def publish(self, name: str, tree: str) -> None:
         """Serve `tree`, a finished folder in the workspace, from now on. Equal names mean equal files."""
-        previous = self.current()
-        if not os.path.isdir(self.path(name)):
-            os.rename(tree, self.path(name))
-        for recent in (name, previous or name):
-            _touch(self.path(recent))  # its grace runs from here
+        copy = os.path.join(self._writable, "copy-" + name)
+        if not os.path.isdir(copy):
+            os.rename(tree, copy)
+        for recent in (copy, self.path(self.current() or name)):
+            _touch(recent)  # its grace runs from here
         with open(tree + ".name", "w", encoding="ascii") as pointer:
             pointer.write(name)
-        _replace(pointer.name, os.path.join(self._home, "current"))
+        _replace(pointer.name, os.path.join(self._writable, "current"))
+        self._home = self._writable
 
     def tidy(self) -> None:
         """Remove the superseded copies whose grace is over, without waiting for the lock."""
@@ -90,28 +93,28 @@ class Copies:
 
     def _sweep(self, work_seconds: float) -> None:
         current = self.path(self.current() or "")
-        for entry in os.listdir(self._home):
-            path = os.path.join(self._home, entry)
+        for entry in os.listdir(self._writable):
+            path = os.path.join(self._writable, entry)
             with contextlib.suppress(OSError):
                 age = abs(time.time() - os.stat(path).st_mtime)
                 if entry.startswith("work-") and age >= work_seconds:
                     _remove(path)
                 elif entry.startswith("copy-") and path != current and age >= GRACE_SECONDS:
                     # Renamed first, so that a half-removed copy is never taken for a whole one.
-                    doomed = os.path.join(self._home, "work-" + os.urandom(8).hex())
+                    doomed = os.path.join(self._writable, "work-" + os.urandom(8).hex())
                     os.rename(path, doomed)
                     _remove(doomed)
 
     def _open_lock(self) -> int:
         try:
-            return _prepare(self._home)
+            return _prepare(self._writable)
         except OSError:
             import atexit
             import tempfile
 
-            self._home = tempfile.mkdtemp(prefix="fingerpost-")
-            atexit.register(_remove, self._home)
-            return _prepare(self._home)
+            self._writable = tempfile.mkdtemp(prefix="fingerpost-")
+            atexit.register(_remove, self._writable)
+            return _prepare(self._writable)
 
     def _wait_for(self, lock: int) -> bool:
         """Whether the lock is held; a file system may have no locks."""

@@ -197,6 +197,21 @@ def test_a_failed_fetch_keeps_the_last_good_copy(remote):
     assert source.folder() == good and os.listdir(good) == ["b.md"]
 
 
+def test_a_cache_that_takes_no_more_still_serves_its_copy_until_a_fetch_succeeds(remote):
+    lock = Path(remote.source().folder()).with_name("lock")
+    lock.unlink()
+    lock.mkdir()  # cannot be opened for writing, even by root
+    source = remote.source()
+    remote.commit("two")
+    away = remote.path.rename(remote.path.with_name("away"))
+    with pytest.raises(Unavailable):
+        source.fetch()
+    assert page(source) == "one"
+    away.rename(remote.path)
+    source.fetch()
+    assert page(source) == "two"
+
+
 @posix
 def test_a_linked_subdir_must_stay_inside(remote):
     (remote.path / "inside").symlink_to("docs")
