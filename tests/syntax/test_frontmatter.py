@@ -55,6 +55,7 @@ def test_an_empty_block_is_frontmatter(text):
         "---",
         "Text\n---\ntitle: A\n---\n",
         "---\nIbex facts.\n",
+        "---\n\xa0\n---\n",
         "---\nJust a paragraph.\n---\nMore",
         "---\n\n# Slide one\n\n---\n",
         "---\n- one\n- two\n---\n",

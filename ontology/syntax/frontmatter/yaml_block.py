@@ -50,7 +50,7 @@ def _salvage(block: str, error: YamlError | None) -> shape.Reading:
     entries, problems = _entries(block)
     if len(problems) + sum(len(entry.strays) for entry in entries) >= len(entries) + (not problems):
         return None
-    if _runs_into_prose(entries):
+    if not entries or _runs_into_prose(entries):
         return None
     reader = Dialect()
     values: dict[str, Any] = {}

@@ -12,7 +12,7 @@ from ontology.syntax.yaml.schema import resolve
 NAME = r"[^ \t\n,\[\]{}]"
 PROPERTY = rf"(?:&{NAME}+|!<[^> \t\n]*>|!{NAME}*)"
 MERGE = object()  # the key `<<`
-COLLECTION_AS_KEY = "a list or mapping as a key is not supported; put the text in quotes"
+COLLECTION_AS_KEY = "a list or mapping as a key, as in {{name}}, is not supported; put the text in quotes"
 
 _PROPERTY = re.compile(PROPERTY + r"(?=[ \t\n,\]}])")
 _ALIAS = re.compile(rf"\*({NAME}*)")
