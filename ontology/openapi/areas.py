@@ -14,7 +14,8 @@ from ontology.openapi.spec import Spec, line, mapping, sequence, string
 # even the shortest lines do not, and the advertisement gives way.
 _ALL_LINES_CHARS = 1300
 _LINE_CHARS_MOST = 150
-_ROW_CHARS = 4  # what the advertisement puts around a name and its line
+_LINE_CHARS_CROWDED = 80  # when they cannot fit anyway, and will be read in the table of areas
+_ROW_CHARS = 22  # what the advertisement puts around a name and its line
 _MOST_VERBS = 5
 _MOST_TOPIC_WORDS = 3
 
@@ -69,12 +70,12 @@ def lines(folders: Sequence[Folder], titles: Sequence[str], descriptions: Sequen
 
 def _within(wordings: list[list[str]], room: int) -> list[str]:
     """Lowers one cap on all lines until they fit, so that short lines leave their room to long ones."""
-    chosen: list[str] = []
-    for most in range(_LINE_CHARS_MOST, 0, -1):
-        chosen = [next((text for text in reversed(each) if len(text) <= most), each[0]) for each in wordings]
-        if sum(map(len, chosen)) <= room:
-            break
-    return chosen
+
+    def capped(most: int) -> list[str]:
+        return [next((text for text in reversed(each) if len(text) <= most), each[0]) for each in wordings]
+
+    fitting = (each for each in map(capped, range(_LINE_CHARS_MOST, 0, -1)) if sum(map(len, each)) <= room)
+    return next(fitting, None) or capped(_LINE_CHARS_CROWDED)
 
 
 def _shared_words(subjects: Sequence[str]) -> set[str]:
@@ -85,6 +86,7 @@ def _shared_words(subjects: Sequence[str]) -> set[str]:
 
 def _wordings(subject: str, about: str, titles: Sequence[str]) -> Iterator[str]:
     """From the barest to the best: the subject, what is done to it, then the tag's own description."""
+    yield subject[0].upper() + subject[1:]
     yield from _with_topics(f"Use for {subject}", subject, titles)
     verbs = list(dict.fromkeys(map(_verb, titles)))
     if len(titles) == 1 and _verb(titles[0].split()[0]):

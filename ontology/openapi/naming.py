@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 from typing import Callable, Sequence
 
 from ontology.calling.operation import HOLE
@@ -34,11 +35,12 @@ _SYNONYMS = {
 }
 
 
-def words(name: str) -> list[str]:
+@lru_cache(prose.REMEMBERED)
+def words(name: str) -> tuple[str, ...]:
     """`getHTTPStatus_v2` gives get, HTTP, Status, v2."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", name)
     kept = (c if unicodedata.category(c)[0] in "LNM" else " " for c in unicodedata.normalize("NFC", spaced))
-    return "".join(kept).split()
+    return tuple("".join(kept).split())
 
 
 def phrase(name: str) -> str:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import html
 import re
+from functools import lru_cache
 
 from ontology.openapi.spec import line
 
 _SCANNED_CHARS = 4000  # a summary comes from the start of a text, so the rest is never looked at
+REMEMBERED = 4096  # texts; operations share their schemas, so the same few come up again and again
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _CODE = re.compile(r"(``[^`\n]+``|`[^`\n]+`)")
 _LINK = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(\s*<?((?:[^()\s<>]|\([^()\s]*\))*)>?(?:\s[^()]*)?\)")
@@ -34,6 +36,7 @@ def block(text: str) -> str:
     return "\n".join([*pieces, fence or _unlinked("\n".join(paragraph))]).strip()
 
 
+@lru_cache(REMEMBERED)
 def inline(text: str, most: int) -> str:
     """One line of plain text that keeps its code spans and is safe to put in markdown."""
     text = _TAG.sub(" ", _LINK.sub(r"\1", text[:_SCANNED_CHARS]))
@@ -41,6 +44,7 @@ def inline(text: str, most: int) -> str:
     return _unlinked(clipped(" ".join("".join(filter(_is_text, text)).split()), most))
 
 
+@lru_cache(REMEMBERED)
 def sentence(text: str, most: int) -> str:
     """The first sentence of prose, as plain text."""
     paragraphs = re.split(r"\n\s*\n", re.sub(r"(?m)^ *#+ .*", "", text[:_SCANNED_CHARS]))
@@ -53,6 +57,7 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[:most].rsplit(" ", 1)[0].rstrip(" ,;:")[: most - 1] + "…"
 
 
+@lru_cache(REMEMBERED)
 def code(text: str) -> str:
     return "`" + line(text).replace("`", "'") + "`"
 
