@@ -64,7 +64,10 @@ class Ranking:
         alike = {**{number: typed[number] for number in ranked if number in typed}, **named}
         self.ballots = {
             "bm25f": ([n for n in ranked if self._scores[n] or n in self.quoted], options.rrf_weight_bm25f),
-            "jaccard": (self._ballot(titles.jaccard(query, self.streams), ranked), options.rrf_weight_jaccard),
+            "jaccard": (
+                self._ballot(titles.jaccard(query, self.streams), ranked),
+                options.rrf_weight_jaccard,
+            ),
             "levenshtein": (self._ballot(alike, ranked), options.rrf_weight_levenshtein),
         }
         fused = fuse(self.ballots.values(), options.rrf_k)
@@ -91,8 +94,12 @@ class Ranking:
 
     def explain(self, number: int) -> tuple[dict[str, int], dict[str, float]]:
         """The rank that each voting ranker gave a document, and each word's share of its text score."""
-        votes = {name: ranked.index(number) + 1 for name, (ranked, _) in self.ballots.items() if number in ranked}
-        points = {each.word: self._found[each.term][number] * each.weight for each in self._clauses_in(number)}
+        votes = {
+            name: ranked.index(number) + 1 for name, (ranked, _) in self.ballots.items() if number in ranked
+        }
+        points = {
+            each.word: self._found[each.term][number] * each.weight for each in self._clauses_in(number)
+        }
         if number in self._bonuses:
             points["(adjacent)"] = self._bonuses[number]
         return votes, {word: each / sum(points.values()) for word, each in points.items()}

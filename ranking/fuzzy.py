@@ -28,7 +28,9 @@ def corrections(index: Index, word: str, options: Options) -> list[tuple[str, fl
         if edits > most:
             break
         near = {each for segment in index.segments for each in segment.words.near(typed, edits)}
-        forms = {tokens.cached_stem(each): each for each in sorted(near, reverse=True) if index.has_word(each)}
+        forms = {
+            tokens.cached_stem(each): each for each in sorted(near, reverse=True) if index.has_word(each)
+        }
         best = sorted(forms, key=lambda each: (-len(index.term(each).documents), each))[:_MOST_CORRECTIONS]
         if best:
             return [(forms[s], similarity(word, forms[s], edits) ** options.fuzzy_weight_power) for s in best]
@@ -40,4 +42,8 @@ def family(index: Index, stem: str) -> list[str]:
     root = stem[: max(_SHORTEST_ROOT, len(stem) - _LONGEST_ENDING)]
     if len(root) < _SHORTEST_ROOT:
         return index.keys_from(stem + " ")
-    return [key for key in index.keys_from(root) if key.index(" ") - len(commonprefix([key, stem])) <= _LONGEST_TAIL]
+    return [
+        key
+        for key in index.keys_from(root)
+        if key.index(" ") - len(commonprefix([key, stem])) <= _LONGEST_TAIL
+    ]

@@ -21,7 +21,11 @@ _FEW_POSTINGS = 250  # below this, plain sums are quicker
 
 
 def candidates(
-    scorer: Scorer, size: int, terms: Sequence[tuple[Term, float]], count: int, allowed: AbstractSet[int] | None
+    scorer: Scorer,
+    size: int,
+    terms: Sequence[tuple[Term, float]],
+    count: int,
+    allowed: AbstractSet[int] | None,
 ) -> Iterable[int]:
     """Every document that is among the best `count` or ties with one, and a few more."""
     bound = sum([term.best * weight for term, weight in terms])

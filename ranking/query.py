@@ -47,11 +47,15 @@ class Query:
         self.clauses = list(self._clauses.values())
 
     def _chunk(self, typed: str, chunk: tokens.Chunk) -> None:
-        wholes = [self._add(word, tokens.cached_stem(word), self._options.wholes, False) for word in chunk.wholes]
+        wholes = [
+            self._add(word, tokens.cached_stem(word), self._options.wholes, False) for word in chunk.wholes
+        ]
         correctable = not any(wholes) and not _CODE.search(typed)
         found = [self._word(word, correctable) for word in chunk.words]
         self.sequence += found
-        missed = [word for word, clause in zip(chunk.words, found) if not clause and word not in self._foreign]
+        missed = [
+            word for word, clause in zip(chunk.words, found) if not clause and word not in self._foreign
+        ]
         if any(map(tokens.is_gram, missed)):  # a lone n-gram means nothing to the one who asked
             missed = [] if any(found) or any(wholes) else fold(typed).split()
         self.unmatched += [word for word in missed if word not in self.unmatched]
@@ -66,7 +70,9 @@ class Query:
             return self._add(word, stem, 1.0)
         share = 0.0 if self._english else self._options.families
         exact = self._add(word, stem, 1 - share)
-        family = self._add_keys(stem + "~", word + "~", fuzzy.family(self._index, stem), share) if share else None
+        family = (
+            self._add_keys(stem + "~", word + "~", fuzzy.family(self._index, stem), share) if share else None
+        )
         return family or exact or (self._correct(word) if correctable else None)
 
     def _correct(self, word: str) -> Clause | None:
@@ -85,7 +91,9 @@ class Query:
     def _add(self, word: str, stem: str, weight: float, in_stream: bool = True) -> Clause | None:
         return self._add_keys(stem, word, self._index.keys_from(stem + " "), weight, in_stream)
 
-    def _add_keys(self, name: str, word: str, keys: list[str], weight: float, in_stream: bool = True) -> Clause | None:
+    def _add_keys(
+        self, name: str, word: str, keys: list[str], weight: float, in_stream: bool = True
+    ) -> Clause | None:
         term = self._index.scorer.term(keys) if keys and weight > 0 else None
         if term is None or not term.documents:
             return None

@@ -7,8 +7,8 @@ import re
 _VOWELS = frozenset("aeiouy")
 _IRREGULAR = {
     **{word: word for word in ("sky", "news", "howe", "atlas", "cosmos", "bias", "andes")},
-    **{"skis": "ski", "skies": "sky", "idly": "idl", "gently": "gentl", "ugly": "ugli"},
-    **{"early": "earli", "only": "onli", "singly": "singl"},
+    "skis": "ski", "skies": "sky", "idly": "idl", "gently": "gentl", "ugly": "ugli",
+    "early": "earli", "only": "onli", "singly": "singl",
 }
 # R1 starts after the first vowel-consonant pair, or after one of these beginnings; R2 after the next pair.
 _REGIONS = re.compile(
@@ -88,7 +88,9 @@ def _tense(word: str, r1: int) -> str:
         return base + "ee" if len(base) >= r1 and base not in ("proc", "exc", "succ") else word
     if suffix == "ing" and len(base) == 2 and base[1] == "y" and base[0] not in _VOWELS:
         return base[0] + "ie"
-    if _VOWELS.isdisjoint(base) or (suffix == "ing" and base in ("inn", "out", "cann", "herr", "earr", "even")):
+    if _VOWELS.isdisjoint(base) or (
+        suffix == "ing" and base in ("inn", "out", "cann", "herr", "earr", "even")
+    ):
         return word
     if base.endswith(_DOUBLES):
         return base if len(base) == 3 and base[0] in "aeo" else base[:-1]

@@ -22,7 +22,7 @@ def jaccard(query: Query, streams: Mapping[int, bytes]) -> dict[int, float]:
     """The overlap of the query's stems with those of a title or alias."""
     asked = {clause.stems[0].encode() for clause in query.sequence if clause}
     absent = query.sequence.count(None)
-    votes = {}
+    votes: dict[int, float] = {}
     for number, stream in streams.items() if asked else ():
         for title in stream[: stream.index(b"|")].split(b"\n"):
             if title.count(b" ") > len(asked) * _JACCARD_GATE:
@@ -46,7 +46,9 @@ def levenshtein(index: Index, text: str, misspelt: bool) -> tuple[dict[int, floa
         slip = misspelt and edits == 1 and len(asked) >= _SHORTEST_SLIP
         if titles or types or not (slip or 1 - edits / (len(asked) + edits or 1) >= _LEVENSHTEIN_GATE):
             break
-        names = {name for each in index.segments for name in each.names.near(asked, edits)} if edits else {asked}
+        names = (
+            {name for each in index.segments for name in each.names.near(asked, edits)} if edits else {asked}
+        )
         for name in names:
             if name and _NOT_DIGITS.sub("", name) == digits:
                 for slot in index.occurrences([NAME + name]):

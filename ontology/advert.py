@@ -1,0 +1,129 @@
+"""What an agent is told before it asks: the topics, when to come here, and the areas, within the clients' budgets."""
+
+from __future__ import annotations
+
+from ontology import address, tables, topics
+from ontology.areas import Json
+from ontology.syntax.inline import clip
+
+FIRST_LINE = 250  # all that Codex shows until the model looks the tools up
+BUDGET = 2048  # where Claude Code has cut instructions and descriptions
+
+_DERIVED_LENGTHS = (420, 300, 220, 160, 120, 90, 60, 40)
+_WHEN = "Look here before you answer or write code on these topics: it is the team's own, and beats what you remember."
+_SEARCH = (
+    "Search first with discover_concepts; a hit's passage often is the answer. If search fails, walk "
+    "knowledge_table from the area that fits. Read with knowledge_read."
+)
+_WALK = "Pick the area that fits, walk down with knowledge_table, and read with knowledge_read."
+_NEVER_BUILD = "Never build an address: pass one exactly as it was printed."
+_OVERLAYS = (
+    "For a question that spans areas, pick every row it belongs to and create a knowledge_overlay; work from its "
+    "one table, return to the areas at most three times, and close it with what you used."
+)
+_TABLE = "Browse the knowledge by area when search fails. No path lists the areas; a printed table address opens it."
+_PARTIAL = "This list is partial: knowledge_table() has all of it."
+
+
+def topic_line(areas: Json) -> str:
+    """The areas by name, with as many words of their lines as fit."""
+    regions = areas["regions"]
+    start = (
+        "Sample knowledge (an invented shop) on: "
+        if areas.get("sample")
+        else "Search the team's knowledge on: "
+    )
+    if not regions:
+        return "The team's knowledge. knowledge_table() lists its areas."
+    names = [clip(tables.one_line(region.get("id")), 60) for region in regions[:FIRST_LINE]]
+    lines = [topics.keywords(tables.area_line(region)) for region in regions[:FIRST_LINE]]
+    words = [
+        [word for word in line if word.lower() not in (name.lower(), "holds")]
+        for name, line in zip(names, lines)
+    ]
+    for count in range(24, -1, -1):
+        items = [
+            f"{name} ({' '.join(each[:count])})" if each[:count] else name for name, each in zip(names, words)
+        ]
+        if _length(start + ", ".join(items)) < FIRST_LINE:
+            return start + ", ".join(items) + "."
+    return start + _some(names, len(regions), FIRST_LINE - len(start))
+
+
+def instructions(areas: Json) -> str:
+    how = [
+        _WHEN,
+        _SEARCH if areas.get("search") else _WALK,
+        _NEVER_BUILD,
+        *[_OVERLAYS] * bool(areas.get("overlays")),
+    ]
+    return _with_areas([topic_line(areas), " ".join(how)], areas)
+
+
+def table_description(areas: Json) -> str:
+    return _with_areas([_TABLE], areas)
+
+
+def is_cut(areas: Json) -> bool:
+    return _PARTIAL in instructions(areas)
+
+
+def starting_block(areas: Json, base: str) -> str:
+    """For pasting to an agent that has no MCP but can GET."""
+    search = (
+        f"Search first: GET {base}/v1/search?q=your+question (JSON; a hit's passage often is the answer). "
+    )
+    how = f"{_WHEN} {search}If search fails, walk the tables. Send `Accept: text/plain` to get them as text."
+    return "\n".join([topic_line(areas), f"{how} {_NEVER_BUILD}", "", tables.areas_table(areas, base=base)])
+
+
+def _length(text: str) -> int:
+    """As Claude Code counts: in UTF-16 units, with markup escaped."""
+    return (
+        len(text.encode("utf-16-le", "replace")) // 2
+        + 3 * (text.count("<") + text.count(">"))
+        + 4 * text.count("&")
+    )
+
+
+def _some(names: list[str], total: int, room: int) -> str:
+    shown: list[str] = []
+    room -= len(f" and {total} more.")
+    for name in names:
+        room -= _length(name) + 2
+        if room < 0:
+            break
+        shown.append(name)
+    return ", ".join(shown) + (f" and {total - len(shown)} more." if len(shown) < total else ".")
+
+
+def _with_areas(head: list[str], areas: Json) -> str:
+    """Derived lines are shortened first. An author's line is given whole or not at all."""
+    regions = areas["regions"]
+    head = [*head, *(clip(notice, 300) for notice in tables.notices(areas)[:2])]
+    if not regions and areas.get("partial"):
+        return "\n".join([*head, _PARTIAL])
+    head.append("Areas, and when to use each:")
+    footer = _PARTIAL if areas.get("partial") else tables.absence(areas, whole=True)
+    for most in _DERIVED_LENGTHS:
+        rows = [_row(region, most) for region in regions[: BUDGET // len(address.AREAS)]]
+        text = "\n".join([*head, *rows, footer])
+        if _length(text) <= BUDGET:
+            return text
+    names = [tables.one_line(region.get("id")) for region in regions]
+    room = BUDGET - _length("\n".join([*head, "Also: ", _PARTIAL]))
+    spare = room - min(_length(", ".join(names)) + 20, room * 2 // 3)  # names come first, then what lines fit
+    kept: set[int] = set()
+    for number in sorted(range(len(rows)), key=lambda number: not tables.is_authored(regions[number])):
+        if _length(rows[number]) < spare:
+            kept.add(number)
+            spare -= _length(rows[number]) + 1
+            room -= _length(rows[number]) + 1
+    rest = [name for number, name in enumerate(names) if number not in kept]
+    also = ["Also: " + _some(rest, len(rest), room)] if rest else []
+    return "\n".join([*head, *(rows[number] for number in sorted(kept)), *also, _PARTIAL])
+
+
+def _row(region: Json, most: int) -> str:
+    line = tables.area_line(region)
+    return tables.area_row(region, line=line if tables.is_authored(region) else clip(line, most))

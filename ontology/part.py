@@ -1,0 +1,101 @@
+"""A part: some files, parsed and indexed, as columns of bytes. A snapshot is a stored part and a recent one."""
+
+from __future__ import annotations
+
+import json
+from array import array
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Iterable, Sequence
+
+from ontology import concept
+from ontology.concept import Card, Concept
+from ontology.syntax.inline import Link
+from ranking import segment
+from ranking.segment import Columns, Segment, SegmentBuilder
+
+_BY_FILE = ("texts", "cards", "outlines", "links")
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+class Part:
+    def __init__(self, columns: Columns) -> None:
+        self.columns = columns
+        self.segment = Segment(columns)
+        self.paths = columns["paths"][0].decode(errors="surrogatepass").split("\0")[:-1]
+        self.flags = array("H", columns["flags"][0])
+        self.digests = array("Q", columns["digests"][0])  # of each file's path and bytes
+        self.linkers: dict[str, list[int]] | None = None  # kept here by `links`, as a part outlives snapshots
+
+    def text(self, number: int) -> str:
+        return self.columns["texts"][number].decode()
+
+    def card(self, number: int) -> Card:
+        return Card(*json.loads(self.columns["cards"][number].decode()))
+
+    def outline(self, number: int) -> tuple[int, list[tuple[int, int, str]]]:
+        """Where the body starts, and the block, offset and anchor of each heading in it."""
+        body_start, headings = json.loads(self.columns["outlines"][number].decode())
+        return body_start, headings
+
+    def links(self, number: int) -> list[Link]:
+        return [Link(*link) for link in json.loads(self.columns["links"][number] or "[]")]
+
+
+class PartBuilder:
+    def __init__(self) -> None:
+        self._segment = SegmentBuilder()
+        self._columns: dict[str, list[bytes]] = {name: [] for name in _BY_FILE}
+        self._flags = array("H")
+        self._digests = array("Q")
+        self.paths: list[str] = []
+
+    def add(self, path: str, digest: int, text: str, parsed: Concept) -> None:
+        self._segment.add(parsed.document)
+        self.paths.append(path)
+        self._flags.append(parsed.flags)
+        self._digests.append(digest)
+        self._columns["texts"].append(_bytes(text))
+        self._columns["cards"].append(_bytes(_encode(parsed.card)))
+        self._columns["outlines"].append(_bytes(_encode([parsed.body_start, _outline(parsed)])))
+        self._columns["links"].append(_bytes(_encode(parsed.links)) if parsed.flags & concept.LINKED else b"")
+
+    def finish(self) -> Part:
+        return _assemble(self._segment.finish(), self._columns, self.paths, self._flags, self._digests)
+
+
+def _outline(parsed: Concept) -> list[tuple[int, int, str]]:
+    headings = parsed.headings
+    if not headings or not headings[-1].offset:
+        return [(0, 0, each.anchor) for each in headings]
+    starts = block_starts(parsed.body.split("\n\n"))
+    return [(bisect_right(starts, each.offset) - 1, each.offset, each.anchor) for each in headings]
+
+
+def block_starts(blocks: Sequence[str]) -> list[int]:
+    return [0, *accumulate([len(block) + 2 for block in blocks])]
+
+
+def merge(parts: Iterable[tuple[Part, Sequence[int]]]) -> Part:
+    """One part of the chosen files of each, with nothing parsed again."""
+    parts = list(parts)
+    files = [(part, number) for part, chosen in parts for number in chosen]
+    return _assemble(
+        segment.merge([(part.segment, chosen) for part, chosen in parts]),
+        {name: [part.columns[name][number] for part, number in files] for name in _BY_FILE},
+        [part.paths[number] for part, number in files],
+        array("H", [part.flags[number] for part, number in files]),
+        array("Q", [part.digests[number] for part, number in files]),
+    )
+
+
+def _assemble(
+    indexed: Segment, by_file: Columns, paths: list[str], flags: array[int], digests: array[int]
+) -> Part:
+    joined = "\0".join([*paths, ""]).encode(errors="surrogatepass")
+    whole = {"paths": [joined], "flags": [flags.tobytes()], "digests": [digests.tobytes()]}
+    return Part({**indexed.columns, **by_file, **whole})

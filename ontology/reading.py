@@ -1,0 +1,121 @@
+"""Print a document from its v1 node: the file as written, a section or a page of it, and what to know beside it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Iterable
+
+from ontology import tables
+from ontology.address import Address
+from ontology.areas import Json
+from ontology.errors import NotFound
+from ontology.syntax import frontmatter, inline, markdown
+from ontology.syntax.markdown import Heading
+
+_PAGE_BYTES = 22_000  # with the three lists below, within `limits.RESULT_BYTES`
+_OUTLINE_BYTES, _LINKS_BYTES = 3600, 2200
+
+
+def read(at: Address, node: Json, base: str = "") -> list[str]:
+    """The text, and a second block where there is something to say."""
+    whole = node["body"]
+    start, end = _section(at, whole, base) if at.anchor else (0, len(whole))
+    cuts = _page_cuts(whole, start, end)
+    count = len(cuts) - 1
+    if not 1 <= at.page <= count:
+        raise NotFound(
+            f"That document has {count} page{'s' * (count > 1)}; the first is {base}{at._replace(page=1)}"
+        )
+    notes = [_standing(node), "" if whole else "This file is empty."]
+    if at.anchor:
+        notes.append(f"This is one section of {base}{Address('document', at.id)}")
+    if count > 1:
+        following = f" Next: {base}{at._replace(page=at.page + 1)}" if at.page < count else ""
+        notes.append(f"Page {at.page} of {count}.{following}")
+    if count > 1 and at.page == 1 and node.get("markdown", True):
+        notes += _outline(at, [each for each in _headings(whole) if start <= each.offset < end], base)
+    if at.page == 1:
+        notes += _listed("Links:", _references(node.get("links"), base), _LINKS_BYTES)
+        notes += _listed("Linked from:", _references(node.get("backlinks"), base), _LINKS_BYTES)
+    return [whole[cuts[at.page - 1] : cuts[at.page]], *filter(None, ["\n".join(filter(None, notes))])]
+
+
+def _standing(node: Json) -> str:
+    facts = [
+        f"{key.capitalize()}: {tables.one_line(node[key])}." for key in ("status", "trust") if node.get(key)
+    ]
+    stale = f"This is stale: it was due for review by {tables.one_line(node.get('stale_after'))}."
+    return " ".join(facts + [stale] * bool(node.get("stale")))
+
+
+def _headings(text: str) -> list[Heading]:
+    """With their offsets in the file as written."""
+    start = frontmatter.split(text).body_start
+    body = text[start:]
+    headings = markdown.scan(markdown.unix_lines(body)).headings
+    # Where each line that follows a CRLF starts, once every CRLF is one character.
+    shortened = list(accumulate(len(line) + 1 for line in body.split("\r\n")[:-1]))
+    return [
+        each._replace(offset=start + each.offset + bisect_right(shortened, each.offset)) for each in headings
+    ]
+
+
+def _section(at: Address, text: str, base: str) -> tuple[int, int]:
+    headings = _headings(text)
+    for anchor in (at.anchor, inline.slug(at.anchor)):
+        for number, heading in enumerate(headings):
+            if heading.anchor == anchor:
+                ends = (each.offset for each in headings[number + 1 :] if each.level <= heading.level)
+                return heading.offset, next(ends, len(text))
+    missing = f"That document has no section {inline.clip(at.anchor, 100)!r}. All of it: {base}{Address('document', at.id)}"
+    raise NotFound("\n".join([missing, *_outline(at, headings, base)]))
+
+
+def _page_cuts(text: str, start: int, end: int) -> list[int]:
+    cuts = [start]
+    while True:
+        cut = min(end, start + _PAGE_BYTES)
+        while tables.wire_size(text[start:cut]) > _PAGE_BYTES:
+            cut = start + (cut - start) * _PAGE_BYTES // tables.wire_size(text[start:cut]) - 1
+        if cut == end:
+            return [*cuts, end]
+        start = text.rfind("\n", (start + cut) // 2, cut) + 1 or cut
+        cuts.append(start)
+
+
+def _outline(at: Address, headings: list[Heading], base: str) -> list[str]:
+    """The deepest levels are left out first."""
+    lines: list[str] = []
+    for deepest in range(6, 0, -1):
+        shown = [each for each in headings if each.level <= deepest]
+        if lines and (len(shown) < 2 or sum(map(tables.wire_size, lines)) <= _OUTLINE_BYTES):
+            break
+        lines = [f"  {base}{Address('document', at.id, each.anchor)}{_unless_spelt(each)}" for each in shown]
+    return _listed("Sections:", lines, _OUTLINE_BYTES)
+
+
+def _unless_spelt(heading: Heading) -> str:
+    spelt = re.sub(r"\W", "", heading.text.lower()) == re.sub(r"\W", "", heading.anchor)
+    return "" if spelt else "  " + inline.clip(heading.text, 80)
+
+
+def _references(links: object, base: str) -> list[str]:
+    found = (
+        [each for each in links if isinstance(each, dict) and each.get("fetch")]
+        if isinstance(links, list)
+        else []
+    )
+    return list(
+        dict.fromkeys(
+            f"  {base}{x['fetch']}  {inline.clip(tables.one_line(x.get('name')), 80)}" for x in found
+        )
+    )
+
+
+def _listed(title: str, lines: Iterable[str], room: int) -> list[str]:
+    lines = list(lines)
+    shown = [line for line, used in zip(lines, accumulate(map(tables.wire_size, lines))) if used <= room]
+    more = [f"  and {len(lines) - len(shown)} more"] if len(shown) < len(lines) else []
+    return [title, *shown, *more] if lines else []

@@ -1,0 +1,120 @@
+"""Search a snapshot, and give what `discover_concepts` returns."""
+
+from __future__ import annotations
+
+import json
+from typing import Mapping, NamedTuple, Sequence
+
+from ontology import address, lifecycle, limits, passages
+from ontology.areas import Json
+from ontology.errors import Failure
+from ontology.part import Part
+from ontology.snapshot import Snapshot
+from ontology.syntax import inline
+from ranking import Hit, Options
+from ranking.engine import Ranking
+
+_HIT_CHARS = 980  # so that five hits stay under 5,000 characters
+_TRIMS = ((200, 500, 12), (120, 400, 6), (80, 280, 4), (40, 140, 2))  # description, passage, tags
+_MOST_UNMATCHED = 20
+_NO_MATCH = (
+    "No concept has these words, which does not show that the answer is missing. Try other words, "
+    f"or pick an area from knowledge_table() at {address.AREAS}"
+)
+compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+class Question(NamedTuple):
+    query: str
+    top_k: int
+    area: str = ""
+    type: str = ""
+    tags: Sequence[str] = ()
+    where: Mapping[str, Sequence[str]] = {}
+    explain: bool = False
+
+
+def rank(snapshot: Snapshot, question: Question, options: Options) -> Ranking:
+    if len(question.query) > limits.QUERY_CHARS:
+        raise Failure(
+            f"The query is over the limit of {limits.QUERY_CHARS:,} characters; send its key words."
+        )
+    allowed = None
+    if _is_filtered(question):
+        from ontology import filters
+
+        allowed = filters.allowed(snapshot, question.area, question.type, question.tags, question.where)
+    text = inline.searchable(question.query) if "://" in question.query else question.query
+    return Ranking(snapshot.index, text, question.top_k, options, allowed)
+
+
+def search(snapshot: Snapshot, question: Question, options: Options) -> Json:
+    ranking = rank(snapshot, question, options)
+    found: Json = {"results": [_hit(snapshot, ranking, hit) for hit in ranking.hits]}
+    if ranking.query.corrected:
+        found["corrected"] = ranking.query.corrected
+    if ranking.query.unmatched:
+        found["unmatched"] = [word[:40] for word in ranking.query.unmatched[:_MOST_UNMATCHED]]
+    if not ranking.hits:
+        found["note"] = ("The filters may be too narrow. " if _is_filtered(question) else "") + _NO_MATCH
+    _fit(found, max(5, question.top_k) * _HIT_CHARS)
+    for hit, result in zip(ranking.hits, found["results"]) if question.explain else ():
+        votes, shares = ranking.explain(hit.number)
+        result["explain"] = {
+            "ranks": votes,
+            "words": {word: round(share, 3) for word, share in shares.items()},
+        }
+    return found
+
+
+def _is_filtered(question: Question) -> bool:
+    return bool(question.area or question.type or question.tags or question.where)
+
+
+def _hit(snapshot: Snapshot, ranking: Ranking, hit: Hit) -> Json:
+    part, number = snapshot.locate(hit.number)
+    card = part.card(number)
+    passage, anchor = _passage(part, number, ranking, hit)
+    return {
+        "id": hit.id,
+        "type": card.type,
+        "title": card.title,
+        "description": card.description,
+        "tags": card.tags,
+        "resource": card.more.get("resource"),
+        "score": round(hit.score, 5),
+        "read_uri": address.uri(hit.id),
+        "executable": "operation" in card.more,
+        "address": address.document(hit.id, anchor),
+        "passage": passage or inline.clip(card.description or card.title, passages.LONGEST),
+        **lifecycle.standing(card.more),
+        **card.more.get("operation", {}),
+    }
+
+
+def _passage(part: Part, number: int, ranking: Ranking, hit: Hit) -> tuple[str, str]:
+    body_start, headings = part.outline(number)
+    stream = ranking.streams.get(hit.number) or ranking.index.stream(hit.number)
+    return passages.choose(part.text(number)[body_start:], headings, ranking.evidence(hit.number, stream))
+
+
+def _fit(found: Json, chars: int) -> None:
+    """Trim the hits until they are within `chars` if they can be; drop the last until they are within the limit."""
+
+    def too_large(chars: int) -> bool:
+        text = compact(found)
+        return len(text) > chars or len(text.encode()) + text.count('"') > limits.RESULT_BYTES - 1000
+
+    for description, passage, tags in _TRIMS:
+        if not too_large(chars):
+            return
+        for hit in found["results"]:
+            hit["description"] = inline.clip(hit["description"], description)
+            hit["tags"] = hit["tags"][:tags]
+            if not hit["executable"] or passage < passages.LONGEST:
+                hit["passage"] = inline.clip(hit["passage"], passage)
+    while too_large(limits.RESULT_BYTES):
+        last = found["results"][-1]
+        if len(found["results"]) > 1 or not last.pop("params", None):
+            found["results"].pop()
+        found["note"] = "The result was cut to fit. Narrow the query, or read a hit's address for all of it."

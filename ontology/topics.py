@@ -1,0 +1,98 @@
+"""Derive a line for a group of concepts from what sets it apart: subfolders, labels, then titles or words."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from math import log
+from typing import Iterable, Sequence
+
+from ontology.concept import Card
+from ontology.snapshot import Snapshot
+from ontology.syntax import inline
+from ontology.tree import Tree
+from ranking import tokens
+from ranking.stopwords import FILLER, FOREIGN, STOP
+
+_LONGEST_LINE = 420
+_CARDS, _CARDS_A_GROUP = 2400, (12, 160)  # sampled in all, and from one group; more is truer and slower
+_TITLES_UP_TO = 40  # concepts; in a larger group a few titles mislead, and common words say more
+_MOST_FOLDERS, _MOST_LABELS = 12, 10
+_WORD = re.compile(r"[^\W\d_][^\s\x00-,./:-@\[-`{-\x7f、。，：（）]{2,23}")
+_EMPTY_WORDS = STOP.union(
+    FILLER, *FOREIGN, "page pages document documents index readme command information".split()
+)
+
+
+def keywords(text: str) -> list[str]:
+    """The words of a text that could be a topic, in order, once each."""
+    words = (word.rstrip("-") for word in _WORD.findall(text))
+    return list({word.lower(): word for word in words if word.lower() not in _EMPTY_WORDS}.values())
+
+
+def after(lead: str, derived: str) -> str:
+    return f"{lead} Holds: {derived}" if lead and derived else lead or derived
+
+
+def describe(snapshot: Snapshot, groups: Sequence[tuple[Sequence[str], Sequence[str]]]) -> list[str]:
+    """A line for each group of (concept ids, subfolders), worded against the others."""
+    sizes = snapshot.derive(Tree).sizes
+    least, most = _CARDS_A_GROUP
+    each = max(least, min(most, _CARDS // max(1, len(groups))))
+    samples = [[snapshot.card(snapshot.pages[member]) for member in _spread(ids, each)] for ids, _ in groups]
+    labels = _distinctive(
+        [Counter(x for card in cards for x in {*card.tags, card.type} if x) for cards in samples], samples
+    )
+    large = any(len(ids) > _TITLES_UP_TO for ids, _ in groups)
+    words = _distinctive([_word_counts(cards if large else []) for cards in samples], samples)
+    lines = []
+    for (ids, folders), cards, its_labels, its_words in zip(groups, samples, labels, words):
+        largest = sorted(folders, key=sizes.__getitem__, reverse=True)[:_MOST_FOLDERS]
+        titles = [inline.clip(card.title, 60) for card in cards]
+        names = [folder.rpartition("/")[2] for folder in largest]
+        if len(ids) > _TITLES_UP_TO:
+            lines.append(_joined([*names, *its_labels[:_MOST_LABELS], *its_words, *titles]))
+        else:
+            lines.append(_joined([*names, *(its_labels[:_MOST_LABELS] if len(ids) > least else ()), *titles]))
+    return lines
+
+
+def _spread(ids: Sequence[str], count: int) -> Sequence[str]:
+    return ids if len(ids) <= count else [ids[at * len(ids) // count] for at in range(count)]
+
+
+def _word_counts(cards: Iterable[Card]) -> Counter[str]:
+    """A title's words count twice. The forms of a word count together, under the first one seen."""
+    counts: Counter[str] = Counter()
+    forms: dict[str, str] = {}
+    for card in cards:
+        for word in keywords(card.title.lower()) * 2 + keywords(card.description[:200].lower()):
+            counts[forms.setdefault(tokens.cached_stem(word), word)] += 1
+    return counts
+
+
+def _distinctive(counts: list[Counter[str]], samples: list[list[Card]]) -> list[list[str]]:
+    """For each group, what recurs in it and in few others, best first."""
+    spread = Counter(item for group in counts for item in group)
+    ranked = []
+    for group, cards in zip(counts, samples):
+        worth = {
+            item: count * log(1 + len(counts) / spread[item]) ** 2
+            for item, count in group.items()
+            if count > 1 and not (count >= len(cards) and spread[item] == len(counts))
+        }
+        ranked.append(sorted(sorted(worth), key=worth.__getitem__, reverse=True)[:40])
+    return ranked
+
+
+def _joined(items: Iterable[str]) -> str:
+    kept: dict[str, str] = {}
+    room = _LONGEST_LINE
+    for item in items:
+        name = item.lower().replace("-", " ").rstrip("s")
+        if name not in kept:
+            room -= len(item) + 2
+            if room < 0:
+                break
+            kept[name] = item
+    return ", ".join(kept.values())
