@@ -6,9 +6,11 @@ import re
 from collections import Counter
 from typing import Iterator, NamedTuple, Sequence
 
+from ontology import topics
 from ontology.openapi import naming, prose
 from ontology.openapi.endpoints import Endpoint
 from ontology.openapi.spec import Spec, line, mapping, sequence, string
+from ranking import tokens
 
 # All the folders' names and lines should fit the server's advertisement. With very many folders
 # even the shortest lines do not, and the advertisement gives way.
@@ -16,6 +18,7 @@ _ALL_LINES_CHARS = 1300
 _LINE_CHARS_MOST = 150
 _LINE_CHARS_CROWDED = 80  # when they cannot fit anyway, and will be read in the table of areas
 _ROW_CHARS = 22  # what the advertisement puts around a name and its line
+_OVERLAP = 0.6  # of their words, from which `lint` says that two lines do not tell their areas apart
 _MOST_VERBS = 5
 _MOST_TOPIC_WORDS = 3
 
@@ -34,6 +37,12 @@ class Folder(NamedTuple):
     subject: str  # what it is about, in words
     about: str  # the spec's description of the tag
     members: list[int]  # positions in the list of endpoints
+
+
+class _Wording(NamedTuple):
+    text: str
+    stems: frozenset[str]
+    spare: bool  # used only in place of one that is too like another folder's
 
 
 def folders_of(spec: Spec, endpoints: Sequence[Endpoint]) -> list[Folder]:
@@ -58,7 +67,10 @@ def lines(folders: Sequence[Folder], titles: Sequence[str], descriptions: Sequen
     for folder in folders:
         subject = " ".join(word for word in folder.subject.split() if word not in shared) or folder.subject
         about = folder.about if abouts[folder.about] == 1 else ""
-        wordings.append(list(_wordings(subject, about, [titles[member] for member in folder.members])))
+        usual = _wordings(subject, about, [titles[member] for member in folder.members])
+        spare = _detailed(subject, [descriptions[member] for member in folder.members])
+        texts = [*((text, False) for text in usual), *((text, True) for text in spare)]
+        wordings.append([_Wording(text, _stems(text), is_spare) for text, is_spare in texts])
     room = _ALL_LINES_CHARS - sum(len(folder.name) + _ROW_CHARS for folder in folders)
     taken = {text.casefold().rstrip(".") for text in descriptions}
     found = []
@@ -68,14 +80,32 @@ def lines(folders: Sequence[Folder], titles: Sequence[str], descriptions: Sequen
     return found
 
 
-def _within(wordings: list[list[str]], room: int) -> list[str]:
+def _within(wordings: list[list[_Wording]], room: int) -> list[str]:
     """Lowers one cap on all lines until they fit, so that short lines leave their room to long ones."""
+    for most in range(_LINE_CHARS_MOST, 0, -1) if room > 0 else ():
+        chosen = _capped(wordings, most)
+        if sum(map(len, chosen)) <= room:
+            return chosen
+    return _capped(wordings, _LINE_CHARS_CROWDED)
 
-    def capped(most: int) -> list[str]:
-        return [next((text for text in reversed(each) if len(text) <= most), each[0]) for each in wordings]
 
-    fitting = (each for each in map(capped, range(_LINE_CHARS_MOST, 0, -1)) if sum(map(len, each)) <= room)
-    return next(fitting, None) or capped(_LINE_CHARS_CROWDED)
+def _capped(wordings: list[list[_Wording]], most: int) -> list[str]:
+    """Each folder's best wording within the cap, or the nearest in length that is unlike the earlier ones."""
+    chosen: list[_Wording] = []
+    for each in wordings:
+        best = [wording for wording in reversed(each) if len(wording.text) <= most and not wording.spare]
+        order = [*(best or each)[:1], *sorted(each[1:], key=lambda wording: abs(len(wording.text) - most))]
+        unlike = (one for one in order if not any(_overlap(one.stems, other.stems) for other in chosen))
+        chosen.append(next(unlike, order[0]))
+    return [wording.text for wording in chosen]
+
+
+def _overlap(first: frozenset[str], second: frozenset[str]) -> bool:
+    return bool(first) and len(first & second) >= _OVERLAP * len(first | second)
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(tokens.stems(" ".join(topics.keywords(text))))
 
 
 def _shared_words(subjects: Sequence[str]) -> set[str]:
@@ -90,7 +120,7 @@ def _wordings(subject: str, about: str, titles: Sequence[str]) -> Iterator[str]:
     yield from _with_topics(f"Use for {subject}", subject, titles)
     verbs = list(dict.fromkeys(map(_verb, titles)))
     if len(titles) == 1 and _verb(titles[0].split()[0]):
-        yield f"Use to {titles[0][0].lower()}{titles[0][1:]}"
+        yield from _as_purpose(titles[0])
     elif all(verbs) and len(verbs) <= _MOST_VERBS:
         actions = f"{', '.join(verbs[:-1])}{' or ' if verbs[1:] else ''}{verbs[-1]}"
         *_, fullest = _with_topics(f"Use to {actions} {subject}", subject, titles)
@@ -113,8 +143,34 @@ def _with_topics(text: str, subject: str, titles: Sequence[str]) -> Iterator[str
             yield text
 
 
+def _detailed(subject: str, descriptions: Sequence[str]) -> Iterator[str]:
+    """The subject with more and more of the words that its concepts' descriptions use."""
+    if len(descriptions) == 1 and _verb(descriptions[0].split()[0]):
+        yield from _as_purpose(descriptions[0])
+    text, joint, said = f"Use for {subject}", ": ", _stems(subject)
+    counts = Counter(word.lower() for each in descriptions for word in topics.keywords(each))
+    for word, _ in counts.most_common(_LINE_CHARS_MOST):
+        if (
+            _stem(word) not in _VERBS
+            and not _stems(word) <= said
+            and len(text + joint + word) <= _LINE_CHARS_MOST
+        ):
+            text, joint, said = text + joint + word, ", ", said | _stems(word)
+            yield text
+
+
+def _as_purpose(sentence: str) -> Iterator[str]:
+    """`Lists the pets.` gives `Use to list the pets`, unless that is too long."""
+    first, space, rest = sentence.rstrip(".").partition(" ")
+    text = f"Use to {_stem(first)}{space}{rest}"
+    if len(text) <= _LINE_CHARS_MOST:
+        yield text
+
+
 def _verb(title: str) -> str:
-    return next((stem for stem in map(_stem, naming.words(title)) if stem in _VERBS), "")
+    """The first word, or else the last that can be a verb, as in `Admin invite requests list`."""
+    stems = [_stem(word) for word in naming.words(title)]
+    return next((stem for stem in [*stems[:1], *reversed(stems)] if stem in _VERBS), "")
 
 
 def _topic(title: str, said: set[str]) -> str:

@@ -87,7 +87,7 @@ ANYTHING = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@settings(max_examples=60)
 @given(st.just("GET") | ANYTHING, st.just("/a/{b}") | ANYTHING, ANYTHING)
 def test_no_frontmatter_raises(method, path, params):
     frontmatter = {"method": method, "path": path, "params": params}

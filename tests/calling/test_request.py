@@ -80,7 +80,7 @@ PIECES = st.lists(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@settings(max_examples=300)
 @given(PIECES, PIECES, PIECES)
 def test_no_path_and_value_leave_the_prefix(before, value, after):
     try:

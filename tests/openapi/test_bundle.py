@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from clients import SAMPLE, shared
 from ontology.calling import faults, operation_of
 from ontology.calling.request import base_of, build
 from ontology.errors import Failure
@@ -17,9 +18,8 @@ from ontology.openapi import bundle_of
 from ontology.syntax.frontmatter import split
 from ontology.syntax.yaml import load
 
-ROOT = Path(__file__).parents[2]
-SPECS = ROOT.parent / "shared" / "data" / "openapi"
-PETSTORE = load((ROOT / "ontology" / "samples" / "petstore.yaml").read_text("utf-8"))
+SAMPLES = SAMPLE.parent
+PETSTORE = load((SAMPLES / "petstore.yaml").read_text("utf-8"))
 
 
 def concepts(bundle):
@@ -62,9 +62,7 @@ def sent(operation, **arguments):
     ],
 )
 def test_every_operation_of_a_real_spec_becomes_a_concept_that_can_be_called(name, count):
-    if not SPECS.is_dir():
-        pytest.skip("the real specs in ../shared/data/openapi are absent")
-    text = (SPECS / name).read_text("utf-8")
+    text = shared(f"openapi/{name}").read_text("utf-8")
     found = concepts(bundle_of(json.loads(text) if name.endswith("json") else load(text)))
     assert len(found) == len({values["title"].lower() for values in found.values()}) == count
     examples = {"integer": 1, "number": 1.5, "boolean": True, "array": [], "object": {}}
@@ -76,7 +74,7 @@ def test_every_operation_of_a_real_spec_becomes_a_concept_that_can_be_called(nam
 
 
 def test_the_sample_bundle_is_the_sample_spec_converted():
-    bundle, folder = bundle_of(PETSTORE), ROOT / "ontology" / "samples" / "petstore-api"
+    bundle, folder = bundle_of(PETSTORE), SAMPLES / "petstore-api"
     shipped = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.md")}
     assert shipped == bundle.files
     assert bundle.operations == 29 and not bundle.problems
@@ -219,7 +217,7 @@ def test_links_into_the_apis_own_site_become_text():
     assert "### Heading" in text and text.count("```") == 2
 
 
-@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@settings(max_examples=150)
 @given(st.text() | st.sampled_from(["no", "1.0", "a: b", "a #b", "null", "~", "2020-01-01", "a\xa0", "*a"]))
 def test_any_text_gives_frontmatter_that_another_yaml_library_reads_alike(text):
     parameter = {"name": text, "in": "query", "description": text, "schema": {"enum": [text]}}
@@ -237,7 +235,7 @@ def places(node):
             yield from places(child)
 
 
-@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@settings(max_examples=40)
 @given(st.randoms(use_true_random=True))
 def test_a_damaged_spec_is_converted_or_refused_but_never_crashes(random):
     document = copy.deepcopy(PETSTORE)
