@@ -31,6 +31,7 @@ TITLES = 300  # sampled from each set
 ABLATIONS = {
     "-adjacency": Options(adjacency=0),
     "-sections": Options(sections=0),
+    "-feedback": Options(feedback=0),
     "-wholes": Options(wholes=0),
     "-families": Options(families=0),
     "-typos": Options(fuzzy_expand=False),

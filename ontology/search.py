@@ -94,8 +94,7 @@ def _hit(snapshot: Snapshot, ranking: Ranking, hit: Hit) -> Json:
 
 def _passage(part: Part, number: int, ranking: Ranking, hit: Hit) -> tuple[str, str]:
     body_start, headings = part.outline(number)
-    stream = ranking.streams.get(hit.number) or ranking.index.stream(hit.number)
-    return passages.choose(part.text(number)[body_start:], headings, ranking.evidence(hit.number, stream))
+    return passages.choose(part.text(number)[body_start:], headings, ranking.evidence(hit.number))
 
 
 def _fit(found: Json, chars: int) -> None:

@@ -9,19 +9,19 @@ from typing import Callable, Iterable, Sequence
 
 from ranking.segment import STRIDE
 
-K1 = 1.5  # how long repeats keep counting
+K1 = 1.8  # how long repeats keep counting
 # For each field of a Document: its weight, and how far a long one is discounted (0 not at all, 1 in full).
 FIELDS = {
-    "title": (4.0, 0.1),
-    "type": (3.5, 0.5),
-    "tags": (3.0, 0.2),
-    "headings": (2.5, 0.3),
-    "description": (2.0, 0.4),
+    "title": (3.0, 0.2),
+    "type": (2.5, 0.5),
+    "tags": (2.0, 0.2),
+    "headings": (2.0, 0.3),
+    "description": (1.3, 0.4),
     "context": (1.0, 0.75),
-    "body": (1.0, 0.9),
+    "body": (1.0, 0.85),
 }
 # Terms are scored when first asked for and then kept, up to this many bytes a document and a fixed allowance.
-_CACHE_BYTES, _CACHE_BYTES_A_DOCUMENT = 4_000_000, 1000
+_CACHE_BYTES, _CACHE_BYTES_A_DOCUMENT = 6_000_000, 1000
 _TERM_BYTES = 600
 
 
@@ -30,9 +30,9 @@ class Term:
 
     __slots__ = ("best", "documents", "idf", "lanes", "scores")
 
-    def __init__(self, documents: array[int], scores: array[float], idf: float) -> None:
+    def __init__(self, documents: array[int], scores: list[float], idf: float) -> None:
         self.documents = documents
-        self.scores = scores
+        self.scores = array("d", scores)
         self.idf = idf
         self.best = max(scores, default=0.0)
         self.lanes = 0  # filled in by `ranking.lanes` for a frequent term
@@ -80,18 +80,12 @@ class Scorer:
 
     def _score(self, keys: Sequence[str]) -> Term:
         counts, norms, lengths = self._occurrences(keys), self._norms, self._lengths
-        documents: list[int] = []
-        frequencies: list[float] = []
-        last = -1
+        frequencies: dict[int, float] = {}
+        known = frequencies.get
         for slot in sorted(counts):
             fixed, scaled = norms[slot % STRIDE]
-            frequency = counts[slot] / (fixed + scaled * lengths[slot])
-            if slot // STRIDE == last:
-                frequencies[-1] += frequency
-            else:
-                last = slot // STRIDE
-                documents.append(last)
-                frequencies.append(frequency)
-        idf = log(1 + (self._count - len(documents) + 0.5) / (len(documents) + 0.5))
-        most = idf * (K1 + 1)
-        return Term(array("I", documents), array("d", [most * f / (K1 + f) for f in frequencies]), idf)
+            number = slot // STRIDE
+            frequencies[number] = known(number, 0.0) + counts[slot] / (fixed + scaled * lengths[slot])
+        idf = log(1 + (self._count - len(frequencies) + 0.5) / (len(frequencies) + 0.5))
+        most, k1 = idf * (K1 + 1), K1
+        return Term(array("I", frequencies), [most * each / (k1 + each) for each in frequencies.values()], idf)

@@ -1,10 +1,10 @@
-"""A search from end to end: BM25F picks a pool, adjacency reorders its head, and the title rankers vote."""
+"""A search from end to end: BM25F picks a pool, closeness and feedback reorder its head, and the title rankers vote."""
 
 from __future__ import annotations
 
 from typing import AbstractSet, Iterable, NamedTuple
 
-from ranking import adjacency, lanes, phrases, titles
+from ranking import adjacency, feedback, lanes, phrases, titles
 from ranking.bm25f import Term
 from ranking.evidence import Evidence
 from ranking.fusion import fuse
@@ -14,6 +14,7 @@ from ranking.query import Clause, Query
 
 HEAD = 20  # documents whose streams are read; more finds deeper phrases and costs time
 DEMOTION = 0.7  # a demoted document must match this much better to stay ahead
+_LONG_BODY = 130  # words, on average over the head; in shorter documents sections and feedback are noise
 _DEFAULTS = Options()
 
 
@@ -36,46 +37,72 @@ class Ranking:
         self, index: Index, text: str, count: int, options: Options, allowed: AbstractSet[int] | None = None
     ) -> None:
         self.index = index
-        self.query = query = Query(index, text, options)
-        named, typed = titles.levenshtein(index, text, bool(query.corrected or query.unmatched))
-        named = {number: vote for number, vote in named.items() if allowed is None or number in allowed}
-        self.quoted = phrases.matches(index, text, max(count, HEAD), allowed)
-
-        terms = [(clause.term, clause.weight) for clause in query.clauses]
-        pool = lanes.candidates(index.scorer, len(index.ids), terms, max(count, HEAD), allowed)
-        self._scores = dict.fromkeys([*pool, *named, *self.quoted], 0.0)
+        self.query = Query(index, text, options)
+        self._streams: dict[int, bytes] = {}
         self._found: dict[Term, dict[int, float]] = {}
-        for term, weight in terms:
-            self._found[term] = term.among(self._scores)
-            for number, score in self._found[term].items():
-                self._scores[number] += score * weight
-        ranked = self._by_score(self._scores)
-        ranked = list(dict.fromkeys([*ranked[: max(count, HEAD)], *named, *self.quoted]))
+        self._scores: dict[int, float] = {}
+        self._bonuses: dict[str, dict[int, float]] = {}
+        depth = max(count, HEAD)
+        named, typed = titles.levenshtein(index, text, bool(self.query.corrected or self.query.unmatched))
+        named = {number: vote for number, vote in named.items() if allowed is None or number in allowed}
+        quoted = phrases.matches(index, text, depth, allowed)
 
-        self.streams = {number: index.stream(number) for number in ranked[:HEAD]}
-        self._bonuses = adjacency.bonuses(query, self._found, self.streams) if options.adjacency else {}
-        for number in self._bonuses:
-            self._bonuses[number] *= options.adjacency
-            self._scores[number] += self._bonuses[number]
-        for number in index.demoted & self._scores.keys():
-            self._scores[number] *= DEMOTION
-        ranked = self._by_score(ranked)
+        ranked = self._by_text(depth, [*named, *quoted], allowed)
+        ranked = self._reordered(ranked, options)
 
+        overlapping = titles.jaccard(self.query, self._found, ranked[:HEAD], self.stream)
         alike = {**{number: typed[number] for number in ranked if number in typed}, **named}
-        self.ballots = {
-            "bm25f": ([n for n in ranked if self._scores[n] or n in self.quoted], options.rrf_weight_bm25f),
-            "jaccard": (
-                self._ballot(titles.jaccard(query, self.streams), ranked),
-                options.rrf_weight_jaccard,
-            ),
+        self._ballots = {
+            "bm25f": ([n for n in ranked if self._scores[n] or n in quoted], options.rrf_weight_bm25f),
+            "jaccard": (self._ballot(overlapping, ranked), options.rrf_weight_jaccard),
             "levenshtein": (self._ballot(alike, ranked), options.rrf_weight_levenshtein),
         }
-        fused = fuse(self.ballots.values(), options.rrf_k)
-        if self.quoted:  # exact matches go above the best score that the others reach
-            lift = max([score for number, score in fused.items() if number not in self.quoted], default=0.0)
-            fused.update({number: fused.get(number, 0.0) + lift for number in self.quoted})
+        fused = fuse(self._ballots.values(), options.rrf_k)
+        if quoted:  # exact matches go above the best score that the others reach
+            lift = max([score for number, score in fused.items() if number not in quoted], default=0.0)
+            fused.update({number: fused.get(number, 0.0) + lift for number in quoted})
         best = sorted([number for number in ranked if number in fused], key=fused.__getitem__, reverse=True)
         self.hits = [Hit(index.ids[number], fused[number], number) for number in best[:count]]
+
+    def stream(self, number: int) -> bytes:
+        if number not in self._streams:
+            self._streams[number] = self.index.stream(number)
+        return self._streams[number]
+
+    def _by_text(self, depth: int, besides: list[int], allowed: AbstractSet[int] | None) -> list[int]:
+        """The best documents by BM25F, then those that are wanted for another reason."""
+        terms = [(clause.term, clause.weight) for clause in self.query.clauses]
+        pool = lanes.candidates(self.index.scorer, len(self.index.ids), terms, depth, allowed)
+        scores = self._scores = dict.fromkeys([*pool, *besides], 0.0)
+        for term, weight in terms:
+            found = self._found[term] = term.among(scores)
+            for number, score in found.items():
+                scores[number] += score * weight
+        return list(dict.fromkeys([*self._by_score(scores)[:depth], *besides]))
+
+    def _reordered(self, ranked: list[int], options: Options) -> list[int]:
+        head = [number for number in ranked[:HEAD] if self._scores[number]]
+        long = sum(map(self.index.body_length, head)) > _LONG_BODY * len(head)
+        if options.adjacency:
+            self._reward("adjacent", adjacency.pairs(self.query, self._found, head, self.stream), options.adjacency)
+        if long and options.sections:
+            sections = {n: adjacency.best_section(self.query, self._found, n, self.stream(n)) for n in head}
+            self._reward("best section", sections, options.sections)
+        demoted = [number for number in ranked if number in self.index.demoted]
+        for number in demoted:
+            self._scores[number] *= DEMOTION
+        ranked = self._by_score(ranked)
+        if not (long and options.feedback):
+            return ranked
+        alike = feedback.likeness(self.index, self._by_score(head), self._scores, self.stream)
+        alike.update({number: alike[number] * DEMOTION for number in demoted if number in alike})
+        self._reward("like the best", alike, options.feedback * sum([each.weight for each in self.query.clauses]))
+        return ranked[:1] + self._by_score(ranked[1:])
+
+    def _reward(self, reason: str, points: dict[int, float], weight: float) -> None:
+        bonuses = self._bonuses[reason] = {number: each * weight for number, each in points.items()}
+        for number, bonus in bonuses.items():
+            self._scores[number] += bonus
 
     def _by_score(self, numbers: Iterable[int]) -> list[int]:
         by_id = sorted(numbers, key=self.index.ids.__getitem__)
@@ -89,19 +116,14 @@ class Ranking:
     def _clauses_in(self, number: int) -> list[Clause]:
         return [clause for clause in self.query.clauses if number in self._found[clause.term]]
 
-    def evidence(self, number: int, stream: bytes) -> Evidence:
-        return Evidence(self._clauses_in(number), self.query.sequence, stream)
+    def evidence(self, number: int) -> Evidence:
+        return Evidence(self._clauses_in(number), self.query.sequence, self.stream(number))
 
     def explain(self, number: int) -> tuple[dict[str, int], dict[str, float]]:
         """The rank that each voting ranker gave a document, and each word's share of its text score."""
-        votes = {
-            name: ranked.index(number) + 1 for name, (ranked, _) in self.ballots.items() if number in ranked
-        }
-        points = {
-            each.word: self._found[each.term][number] * each.weight for each in self._clauses_in(number)
-        }
-        if number in self._bonuses:
-            points["(adjacent)"] = self._bonuses[number]
+        votes = {name: each.index(number) + 1 for name, (each, _) in self._ballots.items() if number in each}
+        points = {each.word: self._found[each.term][number] * each.weight for each in self._clauses_in(number)}
+        points.update({f"({why})": bonus[number] for why, bonus in self._bonuses.items() if bonus.get(number)})
         return votes, {word: each / sum(points.values()) for word, each in points.items()}
 
 

@@ -17,12 +17,12 @@ class Evidence:
     """A piece's evidence is a bit mask: which query words it holds, and which pairs of them."""
 
     def __init__(self, clauses: Sequence[Clause], sequence: Sequence[Clause | None], stream: bytes) -> None:
-        self._blocks = stream[stream.rindex(b"|") + 1 :].split(b"\n")
+        self._body = stream[stream.rindex(b"|") + 1 :]
         title = stream[: stream.index(b"|")]
         self._needles: list[tuple[int, bytes]] = []
         self._weights: list[float] = []
         self._worth: dict[int, float] = {0: 0.0}
-        self.blocks = [0] * len(self._blocks)  # the evidence in each block of the body
+        self.blocks = [0] * (self._body.count(b"\n") + 1)  # the evidence in each block of the body
         weights = {}
         for clause in clauses[:_MOST_WORDS]:
             needles = [f" {stem} ".encode() for stem in clause.stems]
@@ -35,18 +35,24 @@ class Evidence:
         for a, b in list(zip(sequence, sequence[1:]))[:_MOST_WORDS]:
             if a and b and a.term in weights and b.term in weights:
                 pair = f" {a.stems[0]} {b.stems[0]} ".encode()
-                if pair in stream and self._mark([pair]):
+                if pair in self._body and self._mark([pair]):
                     self._weights.append(_PAIR * (weights[a.term] + weights[b.term]) / 2)
 
     def _mark(self, needles: Iterable[bytes]) -> int:
+        """Give the next bit to the blocks that hold one of the needles, and count them."""
         bit, holding = 1 << len(self._weights), 0
+        body, blocks = self._body, self.blocks
         for needle in needles:
-            found = [at for at, block in enumerate(self._blocks) if needle in block]
-            for at in found:
-                self.blocks[at] |= bit
-            if found:
+            block = start = 0
+            at = body.find(needle)
+            if at >= 0:
                 self._needles.append((bit, needle))
-                holding += len(found)
+            while at >= 0:
+                block += body.count(b"\n", start, at)
+                blocks[block] |= bit
+                holding += 1
+                start = body.find(b"\n", at)
+                at = body.find(needle, start) if start >= 0 else -1
         return holding
 
     def of(self, text: str) -> int:

@@ -9,7 +9,7 @@ from typing import AbstractSet, Callable, Iterable, Sequence
 
 from ranking import tokens
 from ranking.bm25f import Scorer, Term
-from ranking.segment import STRIDE, Document, Segment, SegmentBuilder, numbers, word_key
+from ranking.segment import BODY, STRIDE, Document, Segment, SegmentBuilder, numbers, word_key
 
 
 class Index:
@@ -29,12 +29,13 @@ class Index:
         self.gone = gone
         self.demoted = demoted
         self._firsts = [0, *accumulate(map(len, segments))]
-        lengths = numbers()
+        self._lengths = lengths = numbers()
         for segment in segments:
             lengths += segment.lengths
         for number in gone:
             lengths[number * STRIDE : (number + 1) * STRIDE] = numbers(bytes(4 * STRIDE))
-        self.scorer = Scorer(lengths, len(ids) - len(gone), self.occurrences)
+        self.size = len(ids) - len(gone)
+        self.scorer = Scorer(lengths, self.size, self.occurrences)
 
     @classmethod
     def build(cls, documents: Iterable[Document]) -> Index:
@@ -71,6 +72,9 @@ class Index:
             for first, segment in zip(self._firsts, self.segments)
             for slot in numbers(segment.postings(key))
         )
+
+    def body_length(self, number: int) -> int:
+        return self._lengths[number * STRIDE + BODY]
 
     def stream(self, number: int) -> bytes:
         at = bisect_right(self._firsts, number) - 1

@@ -16,7 +16,7 @@ from ranking.bm25f import Scorer, Term
 
 _STEPS = 32  # lane units for one point of score: finer picks fewer spare candidates, and overflows sooner
 _FULL = 0xFFFF
-_FREQUENT = 100  # a term in one document of so many gets lanes; more are quicker, and cost 2 bytes a document
+_FREQUENT = 200  # a term in one document of so many gets lanes; more are quicker, and cost 2 bytes a document
 _FEW_POSTINGS = 250  # below this, plain sums are quicker
 
 

@@ -20,7 +20,7 @@ from ranking.stemming import stem
 Columns = Mapping[str, Sequence[bytes]]
 
 STRIDE = 8
-TITLE, TYPE = 0, 1
+TITLE, TYPE, BODY = 0, 1, 6
 NAME = "="  # starts the key of a whole title, alias or type
 STOP_WORD = "_"  # starts the stem of a stop word in a title
 _LONGEST_NAME = 300
@@ -89,42 +89,57 @@ class SegmentBuilder(Dict[str, _Reading]):
     def __missing__(self, chunk: str) -> _Reading:
         if chunk == "\0":
             return self.setdefault(chunk, ("\n ", (), ()))
-        words, stops, wholes = tokens.split(chunk)
-        known = [self._words.get(word) or self._learn(word) for word in words + wholes]
-        stream = "".join([each[0] for each in known[: len(words)]])
-        reading = stream, tuple([each[1] for each in known]), stops
         if len(self) > _MOST_CHUNKS:
             self.clear()
+        core = chunk.strip(tokens.EDGES)
+        reading = self[core] if core != chunk and core != "\0" else self._read(chunk)
         if len(chunk) <= tokens.LONGEST_WORD:
             self[chunk] = reading
         return reading
 
+    def _read(self, chunk: str) -> _Reading:
+        words, stops, wholes = tokens.split(chunk)
+        stream, joined, known = "", [], self._words.get
+        for word in words:
+            piece, postings = known(word) or self._learn(word)
+            stream += piece
+            joined.append(postings)
+        for word in wholes:
+            joined.append((known(word) or self._learn(word))[1])
+        return stream, tuple(joined), stops
+
     def _learn(self, word: str) -> tuple[str, array[int]]:
         word_stem = stem(word)
-        return self._words.setdefault(word, (word_stem + " ", self._postings[word_key(word, word_stem)]))
+        postings = self._postings[word_key(word, word_stem)] = array("I")
+        learnt = self._words[word] = word_stem + " ", postings
+        return learnt
 
     def add(self, document: Document) -> None:
         first = len(self._streams) * STRIDE
-        fields = [self._field(text, slot) if text else "" for slot, text in enumerate(document[1:], first)]
-        self._lengths.extend([field.count(" ") - field.count("\n") for field in fields])
+        stream = [" "]
+        for slot, text in enumerate(document[1:], first):
+            pieces = []
+            for chunk in tokens.chunks(text.replace("\0", " ").replace("\n\n", " \0 ")) if text else ():
+                piece, joined, stops = self[chunk]
+                pieces.append(piece)
+                for postings in joined:
+                    postings.append(slot)
+                if slot == first:
+                    for word in stops:
+                        self._postings[f"{STOP_WORD}{word} "].append(slot)
+            field = "".join(pieces)
+            self._lengths.append(field.count(" ") - field.count("\n"))
+            stream += field, "| "
         self._lengths.append(0)
-        self._streams.append((" " + "| ".join(fields)).encode())
-        for chunk in document.title.split():
-            for word in self[chunk][2]:
-                self._postings[f"{STOP_WORD}{word} "].append(first + TITLE)
-        for field, names in ((TITLE, document.title.split("\n\n")), (TYPE, [document.type])):
-            for name in map(fold_name, names):
-                if 0 < len(name) <= _LONGEST_NAME:
-                    self._postings[NAME + name].append(first + field)
+        self._streams.append("".join(stream[:-1]).encode())
+        self._name(document.type, first + TYPE)
+        for title in document.title.split("\n\n"):
+            self._name(title, first + TITLE)
 
-    def _field(self, text: str, slot: int) -> str:
-        stream = []
-        for chunk in text.replace("\0", " ").replace("\n\n", " \0 ").split():
-            piece, joined, _ = self[chunk]
-            stream.append(piece)
-            for postings in joined:
-                postings.append(slot)
-        return "".join(stream)
+    def _name(self, text: str, slot: int) -> None:
+        name = fold_name(text)
+        if 0 < len(name) <= _LONGEST_NAME:
+            self._postings[NAME + name].append(slot)
 
     def finish(self) -> Segment:
         return _pack(self._postings, self._lengths, self._streams)

@@ -17,6 +17,7 @@ _REGIONS = re.compile(
 )
 _CONSONANT_Y = re.compile(r"(^|[aeiouy])y")
 _SHORT_SYLLABLE = re.compile(r"(?:[^aeiouy][aeiouy][^aeiouywxY]|^[aeiouy][^aeiouy]|past)$")
+_LAST_LETTERS = "cdegilmnrsty"  # of every suffix that a rule takes off
 _DOUBLES = ("bb", "dd", "ff", "gg", "mm", "nn", "pp", "rr", "tt")
 _ARABIC_ARTICLE = re.compile("^(?:[وف]?[بك]?ال|و?لل)(?=..)")
 
@@ -42,6 +43,8 @@ def stem(word: str) -> str:
         return word
     if not word.isascii():
         return _ARABIC_ARTICLE.sub("", word)
+    if word[-1] not in _LAST_LETTERS:
+        return word
     return _IRREGULAR.get(word) or _english(word)
 
 

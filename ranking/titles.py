@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import Mapping
+from collections import Counter
+from typing import Callable, Iterable
 
+from ranking.adjacency import Found
 from ranking.folding import fold_name
 from ranking.index import Index
 from ranking.levenshtein import similarity
@@ -18,16 +20,19 @@ _SHORTEST_SLIP = 3  # letters in a query that may be a title with a slip
 _NOT_DIGITS = re.compile(r"\D+")
 
 
-def jaccard(query: Query, streams: Mapping[int, bytes]) -> dict[int, float]:
+def jaccard(query: Query, found: Found, head: Iterable[int], stream: Callable[[int], bytes]) -> dict[int, float]:
     """The overlap of the query's stems with those of a title or alias."""
-    asked = {clause.stems[0].encode() for clause in query.sequence if clause}
-    absent = query.sequence.count(None)
+    clauses = {clause.term: clause for clause in query.sequence if clause}
+    forms = {stem.encode(): term for term, clause in clauses.items() for stem in clause.stems}
+    size = len(clauses) + query.sequence.count(None)
+    held = Counter([number for term in clauses for number in found[term]])
     votes: dict[int, float] = {}
-    for number, stream in streams.items() if asked else ():
-        for title in stream[: stream.index(b"|")].split(b"\n"):
-            if title.count(b" ") > len(asked) * _JACCARD_GATE:
-                stems = set(title.split())
-                overlap = len(asked & stems) / (len(asked | stems) + absent)
+    for number in head:
+        if clauses and held[number] >= size * _JACCARD_GATE:
+            for title in stream(number).partition(b"|")[0].split(b"\n"):
+                stems = {forms.get(stem, stem) for stem in title.split()}
+                shared = len(stems & clauses.keys())
+                overlap = shared / (size + len(stems) - shared)
                 if overlap >= max(_JACCARD_GATE, votes.get(number, 0)):
                     votes[number] = overlap
     return votes

@@ -1,4 +1,4 @@
-"""Split text into words. The unit of work is a chunk, the text between white space, as chunks repeat."""
+"""Split text into words. The unit of work is a chunk, the text between spaces and brackets, as chunks repeat."""
 
 from __future__ import annotations
 
@@ -15,13 +15,15 @@ _MOST_PARTS = 12  # a longer compound is found by its parts alone
 
 _LETTER = r"[^\x00-/:-@\[-`{-\x7f]"
 _ATOM = rf"(?:[A-Za-z](?:\+\+|#(?![A-Za-z]))|{_LETTER}+)"
-_COMPOUND = re.compile(rf"{_ATOM}(?:[-_./:@\\]{{1,2}}{_ATOM})*")
+_COMPOUND = re.compile(rf"{_ATOM}(?:[-./]{{1,2}}{_ATOM})*")
 _NOISE = re.compile(r"(?<=[A-Za-z])'(?:s|t|re|ve|ll|d|m|S)\b|(?<=\d),(?=\d{3}\b)")
 _PIECE = re.compile(r"[0-9]+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_JOINT = re.compile(r"(?<![0-9])[-_./:@\\]+|[-_./:@\\]+(?![0-9])|^[vV](?=[0-9]+\.)")
-# Loosest first: `web/app/boot.ts` holds `boot.ts`, and `jobs.flush_queue` holds `flush_queue`.
-_SEPARATORS = (re.compile(r"[/:@\\]+"), re.compile(r"\.+"), re.compile(r"[-_]+"))
-_EDGES = "!\"$%&'()*,-./:;<=>?@[\\]^_`{|}~"
+_JOINT = re.compile(r"(?<![0-9])[-./]+|[-./]+(?![0-9])|^v(?=[0-9]+\.)")
+_PLAIN = re.compile(r"[a-z]+(?:[-./][a-z]+)*").fullmatch
+EDGES = "',-./"
+# Punctuation that never joins words ends a chunk, and joints of one kind are made alike.
+_BREAKS = b'!"$%&()*;<=>?[]^`{|}~'
+_PUNCTUATION = bytes.maketrans(_BREAKS + b"_:@\\", b" " * len(_BREAKS) + b"-///")
 
 
 class Chunk(NamedTuple):
@@ -30,26 +32,34 @@ class Chunk(NamedTuple):
     wholes: tuple[str, ...] = ()  # compounds as one word, and the single characters of Chinese
 
 
+def chunks(text: str) -> list[str]:
+    return text.encode(errors="replace").translate(_PUNCTUATION).decode().split()
+
+
 def split(chunk: str) -> Chunk:
-    core = chunk.strip(_EDGES)
-    if core.isalpha() and core.isascii() and (core.islower() or core.istitle()):
-        word = core[:LONGEST_WORD].lower()
-        return Chunk((), (word,)) if word in STOP else Chunk((word,))
-    text = _NOISE.sub("", fold(core))
+    text = chunk.strip(EDGES)
+    if text.istitle() and text.isalpha():
+        text = text.lower() if text.isascii() else text
     parts: list[str] = []
     wholes: list[str] = []
-    for number, run in enumerate([text] if text.isascii() else _unspaced().split(text)):
-        if number % 2:
-            _grams(run, parts, wholes)
-        else:
+    if _PLAIN(text) and len(text) <= LONGEST_WORD:  # most chunks, and nothing to fold
+        if text.isalpha():
+            return Chunk((), (text,)) if text in STOP else Chunk((text,))
+        _compound(text, "/.-", parts, wholes)
+    else:
+        text = fold(text)
+        text = _NOISE.sub("", text) if "'" in text or "," in text else text
+        for number, run in enumerate([text] if text.isascii() else _unspaced().split(text)):
+            if number % 2:
+                _grams(run, parts, wholes)
+                continue
             for compound in _COMPOUND.findall(run):
-                _compound(compound, 0, parts, wholes)
-    words: list[str] = []
-    stops: list[str] = []
-    for part in parts:
-        word = part[:LONGEST_WORD].casefold()
-        (stops if word in STOP and part not in ACRONYMS else words).append(word)
-    return Chunk(tuple(words), tuple(stops), tuple(dict.fromkeys(wholes)))
+                _compound(compound, "/.-", parts, wholes)
+        parts = [part if part in ACRONYMS else part[:LONGEST_WORD].casefold() for part in parts]
+    if STOP.isdisjoint(parts) and ACRONYMS.isdisjoint(parts):
+        return Chunk(tuple(parts), (), tuple(wholes))
+    words = tuple([part.lower() for part in parts if part not in STOP])
+    return Chunk(words, tuple(filter(STOP.__contains__, parts)), tuple(wholes))
 
 
 @lru_cache(maxsize=None)
@@ -77,17 +87,22 @@ def _grams(run: str, parts: list[str], wholes: list[str]) -> None:
         wholes += [char for char in run if char >= "\u3400"]
 
 
-def _compound(text: str, level: int, parts: list[str], wholes: list[str]) -> None:
+def _compound(text: str, joints: str, parts: list[str], wholes: list[str]) -> None:
+    """Split at the loosest joint first: `web/app/boot.ts` holds `boot.ts`, and `jobs.flush_queue` `flush_queue`."""
     before = len(parts)
-    if text.isalnum() or level == len(_SEPARATORS):
+    while joints and joints[0] not in text:
+        joints = joints[1:]
+    if not joints:
         parts += _pieces(text)
-    else:
-        for piece in _SEPARATORS[level].split(text):
-            if piece:
-                _compound(piece, level + 1, parts, wholes)
+    for piece in text.split(joints[0]) if joints else ():
+        if piece.isalpha() and piece.islower():
+            parts.append(piece)
+        elif piece:
+            _compound(piece, joints[1:], parts, wholes)
     if 1 < len(parts) - before <= _MOST_PARTS and len(text) <= LONGEST_WORD:
         # Joints are dropped, so `user_id` meets `userId` and `e-mail` meets `email`; between digits they stay.
-        whole = (text if text.isalnum() else _JOINT.sub("", text)).casefold()
+        whole = "".join(parts[before:])
+        whole = whole.casefold() if whole.isalpha() else _JOINT.sub("", text.casefold())
         if whole not in STOP:
             wholes.append(whole)
 
@@ -101,16 +116,13 @@ def _pieces(atom: str) -> list[str]:
 
 
 cached_stem = lru_cache(maxsize=8192)(stem)
+_split_short = lru_cache(maxsize=8192)(split)
 
 
-@lru_cache(maxsize=8192)
-def _short_stems(chunk: str) -> tuple[str, ...]:
-    return tuple(map(cached_stem, split(chunk).words))
+def cached_split(chunk: str) -> Chunk:
+    return _split_short(chunk) if len(chunk) <= LONGEST_WORD else split(chunk)
 
 
 def stems(text: str) -> list[str]:
     """The stems of a text, in order: what a document's stream holds for it."""
-    found: list[str] = []
-    for chunk in text.split():
-        found += _short_stems(chunk) if len(chunk) <= LONGEST_WORD else _short_stems.__wrapped__(chunk)
-    return found
+    return [cached_stem(word) for chunk in chunks(text) for word in cached_split(chunk).words]
