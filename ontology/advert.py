@@ -68,13 +68,16 @@ def is_cut(areas: Json) -> bool:
     return _PARTIAL in instructions(areas)
 
 
-def starting_block(areas: Json, base: str) -> str:
-    """For pasting to an agent that has no MCP but can GET."""
-    search = (
-        f"Search first: GET {base}/v1/search?q=your+question (JSON; a hit's passage often is the answer). "
-    )
-    how = f"{_WHEN} {search}If search fails, walk the tables. Send `Accept: text/plain` to get them as text."
-    return "\n".join([topic_line(areas), f"{how} {_NEVER_BUILD}", "", tables.areas_table(areas, base=base)])
+def starting_block(areas: Json, base: str, needs_token: bool = False) -> str:
+    """For pasting to an agent that has no MCP but can GET. It never holds the token."""
+    how = [
+        _WHEN,
+        f"Search first, with your own words after q=: GET {base}/v1/search?q=your+question",
+        "A hit's passage often is the answer. If search fails, walk the tables from the area that fits.",
+        _NEVER_BUILD,
+        *["Send the header `Authorization: Bearer TOKEN`, with the token that you were given."] * needs_token,
+    ]
+    return "\n".join([topic_line(areas), *how, "", tables.areas_table(areas, base=base)])
 
 
 def _length(text: str) -> int:

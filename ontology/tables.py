@@ -39,9 +39,9 @@ def marks(entry: Json) -> list[str]:
     return list(filter(None, found))
 
 
-def row(entry: Json, base: str = "") -> str:
+def row(entry: Json, base: str = "", most: int = _LONGEST_WHY) -> str:
     name, line = one_line(entry.get("name")), one_line(entry.get("one_liner"))
-    why = clip(f"{name}: {line}" if name and line and line != name else name or line, _LONGEST_WHY)
+    why = clip(f"{name}: {line}" if name and line and line != name else name or line, most)
     notes = marks(entry) + ["callable"] * bool(entry.get("executable"))
     rows = entry.get("children")
     if entry.get("type") == "dr" and isinstance(rows, int) and rows:
@@ -99,7 +99,10 @@ def node_table(at: Address, table: Json, base: str = "") -> str:
     ]
     rows = list(map(row, entries))
     names = [str(entry.get("id")).rpartition("/")[2] for entry in entries]
-    footer = f"This table is one part of the knowledge. If nothing fits, search, or return to the areas: {base}{address.AREAS}"
+    footer = (
+        "This table is one part of the knowledge. "
+        f"If nothing fits, search, or return to the areas: {base}{address.AREAS}"
+    )
     return _page(at, head, rows, names, _paginate(rows), footer, base)
 
 
