@@ -51,7 +51,7 @@ class Links:
         page = self._page(number, path, places, link.wiki)
         if page is not None:
             anchors = (
-                [each[2] for each in Part.outline(*snapshot.locate(snapshot.pages[page]))[1]]
+                [each[-1] for each in Part.outline(*snapshot.locate(snapshot.pages[page]))[1]]
                 if anchor
                 else []
             )
@@ -141,7 +141,7 @@ class Links:
         ending = "/" + re.sub(_PAGE_EXTENSION, "", path).lower().lstrip("/")
         found = [page for page in self._named.get(_name(path), ()) if ("/" + page.lower()).endswith(ending)]
         if not found:
-            slots = snapshot.index.occurrences([NAME + fold_name(path)])
+            slots = snapshot.index.slots([NAME + fold_name(path)])
             found = sorted(snapshot.ids[slot // STRIDE] for slot in slots if slot % STRIDE == TITLE)
         steps = source.split("/")
         return min(

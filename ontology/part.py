@@ -37,8 +37,8 @@ class Part:
     def card(self, number: int) -> Card:
         return Card(*json.loads(self.columns["cards"][number].decode()))
 
-    def outline(self, number: int) -> tuple[int, list[tuple[int, int, str]]]:
-        """Where the body starts, and the block, offset and anchor of each heading in it."""
+    def outline(self, number: int) -> tuple[int, list[tuple[int, int, int, str]]]:
+        """Where the body starts, and the block, offset, level and anchor of each heading in it."""
         body_start, headings = json.loads(self.columns["outlines"][number].decode())
         return body_start, headings
 
@@ -68,12 +68,12 @@ class PartBuilder:
         return _assemble(self._segment.finish(), self._columns, self.paths, self._flags, self._digests)
 
 
-def _outline(parsed: Concept) -> list[tuple[int, int, str]]:
+def _outline(parsed: Concept) -> list[tuple[int, int, int, str]]:
     headings = parsed.headings
     if not headings or not headings[-1].offset:
-        return [(0, 0, each.anchor) for each in headings]
+        return [(0, 0, each.level, each.anchor) for each in headings]
     starts = block_starts(parsed.body.split("\n\n"))
-    return [(bisect_right(starts, each.offset) - 1, each.offset, each.anchor) for each in headings]
+    return [(bisect_right(starts, each.offset) - 1, each.offset, each.level, each.anchor) for each in headings]
 
 
 def block_starts(blocks: Sequence[str]) -> list[int]:

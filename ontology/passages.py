@@ -1,54 +1,65 @@
 """Choose the words of a document that best answer a query.
 
-The index already knows which blocks hold which query words, so only the few best blocks are read. The best piece
-of those (a short block, a sentence, a list item or a table row) is given what it needs to be understood, and then
-grown within its section.
+The index already knows which blocks hold which query words, so only the best blocks and their neighbours are read.
+They are cut into pieces: sentences, list items, table rows. Each piece gets a chance of holding the answer, from its
+own words and those around it, and the passage is filled with the pieces that have the most chance for their length.
 """
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from heapq import nlargest
-from typing import NamedTuple, Sequence, Tuple
+from itertools import compress
+from operator import itemgetter
+from typing import Iterator, Sequence, Tuple
 
 from ontology.part import block_starts
-from ontology.syntax import markdown
-from ranking.evidence import Evidence
+from ontology.syntax import inline, markdown
+from ranking.evidence import Clues, Evidence
 
 LONGEST = 500
 
-_BLOCKS_READ = 3
-_LONGEST_PIECE = 330  # a block up to this long is one piece; longer pieces leave less room to grow
-_MOST_READ = 20_000  # characters of one block
-_FROM_HEADING = 0.7  # what a word in the section's heading counts, for a piece that lacks it
-_FROM_AROUND = 0.35  # and one in the same block or the piece before
-_NEXT, _PREVIOUS = 0.45, 0.3  # the pull of a neighbour, as a share of the best piece's worth
-_LEAST_PULL = 0.25
+_BLOCKS_READ = 4
+_SHORT_BLOCK = 160  # up to this length a block is one piece, and is not read
+_LONGEST_PIECE = 300
+_MOST_READ = 8000  # characters of one block
+_FROM_HEADING = 0.9  # what a word in the section's heading counts, for a piece that lacks it
+_FROM_AROUND = 0.2  # and one elsewhere in its block
+_SHARPNESS = 3.0  # chance is worth to this power: higher stakes more on the best piece
+_NEXT, _AFTER_COLON, _PREVIOUS = 0.2, 0.8, 0.1  # the share of a piece's chance that passes to a neighbour
+_OTHER_SECTION = 0.6  # a passage from one section has a closer address and is easier to read
+_LEAST_ELSEWHERE = 0.25  # the chance that it takes to leave the best piece's section
+_BY_LENGTH = 0.5  # 1 would fill the room with scraps, 0 would ignore length
 _GAP = "\n…\n"
-_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
-_RULE_ROW = re.compile(r"[ \t|:]*-[ \t|:-]*\|[ \t|:-]*$")
+
+_ITEM = re.compile(r"\s{0,40}(?:[-*+]|\d{1,9}[.)])\s")
+_RULE_ROW = re.compile(r"\n[ \t:]{0,40}\|?[ \t:]{0,40}-[ \t:-]{0,400}\|[ \t|:-]*\n")
 _BREAK = re.compile(
-    r"\n(?=\s{0,40}(?:[-*+#|>]|\d{1,9}[.)]\s|```))|(?<=\|)\n|(?<=[.!?])(?<!\b\w\.)\s+(?![a-z])|(?<=[。！？।])"
+    r"\n(?=[ \t]{0,40}(?:[-*+#|>]|\d{1,9}[.)]\s|```))|(?<=[|:;{}])\n|(?<=[.!?])(?<!\b\w\.)\s+(?![a-z\s])|(?<=[。！？।])"
 )
 
-Outline = Sequence[Tuple[int, int, str]]
+Outline = Sequence[Tuple[int, int, int, str]]
+Span = Tuple[int, int]
+_Piece = Tuple[float, int, int]  # a worth or a chance, then a span
 
 
-class _Piece(NamedTuple):
-    start: int
-    end: int
-    block: int
-    mask: int
-
-
-def choose(body: str, headings: Outline, evidence: Evidence) -> tuple[str, str]:
-    """The passage, and the anchor of its section."""
-    page = _Page(markdown.unix_lines(body), headings, evidence)
-    best = page.best()
-    if best is None:
-        return "", ""
-    return page.grown(best), page.anchor(best)
+def choose(body: str, headings: Outline, clues: Clues, stream: bytes) -> tuple[str, str]:
+    """The passage, and the anchor of the smallest section that holds it."""
+    body = markdown.unix_lines(body)
+    if headings and headings[0][2] == 1 and not body[: headings[0][1]].strip():
+        headings = [(*headings[0][:3], ""), *headings[1:]]  # the title's section is the page
+    if len(body) <= LONGEST and not any([each[3] for each in headings]) and "<!--" not in body:
+        return body.strip("\n").rstrip(), ""
+    page = _Page(body, headings, Evidence(clues, stream))
+    spans = page.filled(page.chances())
+    runs: list[list[int]] = []
+    for start, end in sorted(spans):
+        if runs and start <= runs[-1][1]:
+            runs[-1][1] = max(end, runs[-1][1])
+        else:
+            runs.append([start, end])
+    text = _GAP.join([page.body[start:end].strip("\n").rstrip() for start, end in runs])
+    return (text, page.anchor(runs[0][0], runs[-1][1])) if text else ("", "")
 
 
 class _Page:
@@ -56,178 +67,140 @@ class _Page:
         self.body, self.headings, self.evidence = body, headings, evidence
         self.blocks = body.split("\n\n")
         self.starts = block_starts(self.blocks)
-        self.offsets = [offset for _, offset, _ in headings]
-        self._heading_blocks = [block for block, _, _ in headings]
-        self._pieces: dict[int, list[_Piece]] = {}
+        self.offsets = [each[1] for each in headings]
+        self._has_table = "-|" in body or "- |" in body or ":|" in body or ": |" in body
+        self._above = [0] * len(self.blocks)  # the evidence in the heading of each block's section
+        ends = [*(each[0] for each in headings[1:]), len(self.blocks)]
+        for (block, _, _, anchor), end in zip(headings, ends):
+            if anchor and evidence.blocks[block]:
+                self._above[block + 1 : end] = [evidence.blocks[block]] * (end - block - 1)
 
-    def best(self) -> _Piece | None:
-        masks = self.evidence.blocks
-        matching = [block for block, mask in enumerate(masks) if mask]
-        if not matching:
-            return next((piece for block in range(len(masks)) for piece in self.pieces(block)), None)
-        likely = nlargest(_BLOCKS_READ, matching, key=self._block_worth)
-        scored = []
-        for block in likely:
-            before = masks[block - 1] if block and block not in self._heading_blocks else 0
-            for piece in self.pieces(block):
-                around = before | (masks[block] if len(self.blocks[block]) <= 3 * LONGEST else 0)
-                scored.append((self._worth(piece.mask, block, around), -piece.start, piece))
-                before = piece.mask
-        return max(scored)[2] if scored else None
+    def chances(self) -> list[_Piece]:
+        """The pieces that are read, in order. Part of a piece's chance passes to its neighbours."""
+        body, headings = self.body, set(self.offsets)
+        pieces = self._pieces()
+        best = max(pieces)[0] if pieces else 0.0
+        chances: list[_Piece] = []
+        chance, first, last = 0.0, 0, -1  # the piece before
+        for worth, start, end in pieces:
+            own = passed = (worth / best) ** _SHARPNESS if best else float(not chances)
+            if start == last and start not in headings:
+                leads = first in headings or body.endswith((":\n\n", ":\n"), first, last)
+                passed += chance * (_AFTER_COLON if leads else _NEXT)
+                chances[-1] = (chance + own * _PREVIOUS, first, last)
+            chance, first, last = piece = passed, start, end
+            chances.append(piece)
+        return chances
 
-    def _block_worth(self, block: int) -> float:
-        return self._worth(self.evidence.blocks[block], block, 0)
-
-    def _worth(self, mask: int, block: int, around: int) -> float:
-        worth = self.evidence.worth
-        section = bisect_right(self._heading_blocks, block) - 1
-        above = self._heading_blocks[section] if section >= 0 else block
-        heading = self.evidence.blocks[above] & ~mask if above != block else 0
-        return worth(mask) + _FROM_HEADING * worth(heading) + _FROM_AROUND * worth(around & ~mask & ~heading)
-
-    def pieces(self, block: int) -> list[_Piece]:
-        if block not in self._pieces:
-            text, start, mask = self.blocks[block], self.starts[block], self.evidence.blocks[block]
-            if len(text) <= _LONGEST_PIECE and "\n#" not in text:
-                found = (
-                    [_Piece(start, start + len(text), block, mask)]
-                    if text.strip() and not text.startswith("<!--")
-                    else []
-                )
-            else:
-                spans = _split(text)
-                found = [
-                    _Piece(start + a, start + b, block, mask and self.evidence.of(text[a:b]))
-                    for a, b in spans
-                ]
-            self._pieces[block] = found
-        return self._pieces[block]
-
-    def anchor(self, piece: _Piece) -> str:
-        """None where the section is the whole page."""
-        section = bisect_right(self.offsets, piece.start + 1) - 1
-        opens_page = section == 0 and not self.body[: self.offsets[0]].strip()
-        return "" if section < 0 or opens_page else self.headings[section][2]
-
-    def grown(self, best: _Piece) -> str:
-        section = bisect_right(self.offsets, best.start + 1)
-        low = self.offsets[section - 1] if section else 0
-        high = self.offsets[section] if section < len(self.offsets) else len(self.body)
-        if (
-            not self.body[best.end : high].strip()
-            and self.body[low : best.end].strip().count("\n") == 0
-            and section
-        ):
-            high = len(self.body)  # a heading with nothing under it but further headings
-        if high - low <= LONGEST:
-            return self.body[low:high].strip("\n").rstrip()
-        near = self._near(best, low, high)
-        chosen = {near.index(best)}
-        room = LONGEST - (best.end - best.start)
-        lead = self._introduction(best)
-        if lead and lead.end - lead.start + len(_GAP) <= room:
-            near = sorted(
-                {piece for piece in near if piece.end <= lead.start or piece.start >= lead.end} | {lead, best}
-            )
-            chosen = {near.index(best), near.index(lead)}
-            room -= lead.end - lead.start + len(_GAP)
-        self._fill(near, chosen, best, room)
-        return self._joined(near, chosen)
-
-    def _near(self, best: _Piece, low: int, high: int) -> list[_Piece]:
-        """The pieces within reach of the best one, and those of its section that have been read already."""
-        first = bisect_right(self.starts, max(low, best.start - LONGEST // 3)) - 1
-        last = bisect_right(self.starts, min(high - 1, best.end + LONGEST - (best.end - best.start))) - 1
-        blocks = sorted({*range(first, last + 1), *self._pieces})
-        return [
-            piece
-            for block in blocks
-            for piece in self.pieces(block)
-            if (low < piece.end and piece.start + 1 < high) or piece == best
+    def _pieces(self) -> list[_Piece]:
+        """Each with the worth of its own words and those around it."""
+        worth, masks, starts = self.evidence.worth, self.evidence.blocks, self.starts
+        worths = [
+            worth[mask] + _FROM_HEADING * worth[above & ~mask] if above else worth[mask]
+            for mask, above in zip(masks, self._above)
         ]
+        matching = sorted(compress(range(len(masks)), masks), key=worths.__getitem__, reverse=True)[:_BLOCKS_READ]
+        first = matching[0] if matching else next((at for at, text in enumerate(self.blocks) if text.strip()), 0)
+        near = {*matching, *[at + 1 for at in matching], *range(max(0, first - 1), first + 4)}
+        pieces: list[_Piece] = []
+        for block in sorted(near):
+            text = self.blocks[block] if block < len(masks) else ""
+            if len(text) > _SHORT_BLOCK or "\n#" in text:
+                pieces += self._split(block)
+            elif text.strip() and text[:4] != "<!--":
+                pieces.append((worths[block], starts[block], starts[block + 1]))
+        return pieces
 
-    def _fill(self, near: list[_Piece], chosen: set[int], best: _Piece, room: int) -> None:
-        worth = self.evidence.worth
-        scale = worth(best.mask) or 1.0
-        pulls = {
-            at: (worth(piece.mask & ~best.mask) + worth(piece.mask)) / 2 / scale
-            for at, piece in enumerate(near)
-            if piece.mask and at not in chosen
-        }
-        tried = set(chosen)
-        at = near.index(best)
-        while True:
-            for other, pull in ((at + 1, _NEXT), (at - 1, _PREVIOUS)) if at in chosen else ():
-                if 0 <= other < len(near) and other not in tried and self._touch(near, min(at, other)):
-                    pulls[other] = pulls.get(other, 0.0) + pull
-            at = max(pulls, key=pulls.__getitem__, default=-1)
-            if at < 0 or pulls.pop(at) < _LEAST_PULL:
-                return
-            tried.add(at)
-            size = near[at].end - near[at].start + len(_GAP)
-            if size <= room:
-                chosen.add(at)
-                room -= size
+    def _split(self, block: int) -> Iterator[_Piece]:
+        text, start, above = self.blocks[block], self.starts[block], self._above[block]
+        worth, mask = self.evidence.worth, self.evidence.blocks[block]
+        nearness = _FROM_AROUND * min(1, LONGEST / len(text)) ** 0.5
+        cuts = _cuts(text)
+        for a, b in zip(cuts, cuts[1:]):
+            own = mask and self.evidence.of(inline.searchable(text[a:b]))
+            around = _FROM_HEADING * worth[above & ~own] + nearness * worth[mask & ~own & ~above]
+            yield worth[own] + around, start + a, start + b
 
-    def _touch(self, near: list[_Piece], at: int) -> bool:
-        return near[at + 1].start - near[at].end <= len(_GAP)
+    def filled(self, pieces: list[_Piece]) -> list[Span]:
+        if not pieces:
+            return []
+        _, start, end = max(pieces, key=itemgetter(0))
+        section = bisect_right(self.offsets, start + 1)
+        low = self.offsets[section - 1] - 1 if section else 0
+        high = self.offsets[section] - 1 if section < len(self.offsets) else len(self.body)
+        order = [
+            ((chance if low <= a < high else chance * _OTHER_SECTION) / (b - a + 20) ** _BY_LENGTH, a, b)
+            for chance, a, b in pieces
+            if low <= a < high or chance >= _LEAST_ELSEWHERE
+        ]
+        lead = self._header(start) or self._introduction(start)
+        chosen = {start: end}
+        ends, room = {end}, LONGEST - (end - start)
+        for _, a, b in ([(0.0, *lead)] if lead else []) + sorted(order, reverse=True):
+            cost = b - a if a in ends or b in chosen else b - a + len(_GAP)
+            if cost <= room and chosen.get(a, a) < b:
+                header = self._header(a)
+                if header and header[0] not in chosen:
+                    cost += header[1] - header[0] + len(_GAP)
+                    if cost > room:
+                        continue
+                    chosen[header[0]] = header[1]
+                room -= cost
+                chosen[a] = b
+                ends.add(b)
+        return list(chosen.items())
 
-    def _joined(self, near: list[_Piece], chosen: set[int]) -> str:
-        text, end = "", -1
-        for at in sorted(chosen):
-            piece = near[at]
-            joint = (
-                "" if end < 0 else self.body[end : piece.start] if piece.start - end <= len(_GAP) else _GAP
-            )
-            text += joint + self.body[piece.start : piece.end]
-            end = piece.end
-        return text.strip("\n").rstrip()
-
-    def _introduction(self, piece: _Piece) -> _Piece | None:
-        """A table row's header, or the line that leads into a list or a piece of code."""
-        body, top = self.body, self.starts[piece.block]
-        line_start = body.rfind("\n", 0, piece.start + 1) + 1
-        lines = body[top : max(top, line_start - 1)].split("\n")
-        for at, line in enumerate(lines[1:4], 1):
-            if "|" in line and _RULE_ROW.match(line[:1000]):
-                start = top + sum(len(each) + 1 for each in lines[: at - 1])
-                return _Piece(start, start + len(lines[at - 1]), piece.block, 0)
-        if not (_ITEM.match(body, line_start) or body.startswith("`", top)):
+    def _header(self, offset: int) -> Span | None:
+        """The header of the table that a row is in, with the rule under it where that is short."""
+        if not self._has_table:
             return None
-        for block in range(piece.block, max(-1, piece.block - 12), -1):
-            for other in reversed(self.pieces(block)):
-                own_line = body.rfind("\n", 0, other.start + 1) + 1
-                if other.end <= piece.start and (
-                    body.startswith("`", top) or not _ITEM.match(body, own_line)
-                ):
-                    if (
-                        other.block == piece.block
-                        or body.startswith("#", own_line)
-                        or body.endswith(":", 0, other.end)
-                    ):
-                        return other
-                    return None
+        top = self.starts[bisect_right(self.starts, offset) - 1]
+        rule = _RULE_ROW.search(self.body, top, offset)
+        if not rule:
+            return None
+        start = max(top, self.body.rfind("\n", top, rule.start()) + 1)
+        return start, rule.end() if len(rule[0]) <= 40 else rule.start() + 1
+
+    def _introduction(self, offset: int) -> Span | None:
+        """The sentence or heading that leads into the list or the code that a piece is in."""
+        body = self.body
+        line = body.rfind("\n", 0, offset + 1) + 1
+        code = body.startswith("`", self.starts[bisect_right(self.starts, offset) - 1])
+        if not code and not _ITEM.match(body, line):
+            return None
+        reach = max(0, line - _MOST_READ // 4)
+        end = line
+        for text in reversed(body[reach:line].split("\n")[:-1]):
+            start = end - len(text) - 1
+            if text and text[0] not in " \t`" and (text.endswith(":") if code else not _ITEM.match(text)):
+                last = start + _cuts(text)[-2]
+                leads = text.rstrip("*_ ").endswith((":", "：")) or text[0] == "#" or "\n\n" not in body[end - 1 : line]
+                return (last, end + (body[end : end + 1] == "\n")) if leads else None
+            end = start
         return None
 
+    def anchor(self, start: int, end: int) -> str:
+        """None where only the whole page holds the span."""
+        first = bisect_right(self.offsets, start + 1)
+        inside = [each[2] for each in self.headings[first : bisect_right(self.offsets, end - 2)]]
+        for at in range(first - 1, -1, -1):
+            _, _, level, anchor = self.headings[at]
+            if level < min(inside, default=7):
+                return anchor
+            inside.append(level)
+        return ""
 
-def _split(text: str) -> list[tuple[int, int]]:
-    """Rows, items and sentences; failing those, lines; failing those, words."""
-    spans = []
-    start = 0
-    for end, following in [
-        *(match.span() for match in _BREAK.finditer(text, 0, _MOST_READ)),
-        (min(len(text), _MOST_READ), 0),
-    ]:
-        while end - start > LONGEST - 60:
-            reach = start + _LONGEST_PIECE // 2
-            cut = (
-                max(text.rfind("\n", start + 1, reach), 0)
-                or max(text.rfind(" ", start + 1, reach), 0)
-                or reach
-            )
-            spans.append((start, cut))
-            start = cut + text[cut].isspace()
-        if any(map(str.isalnum, text[start:end])):
-            spans.append((start, end))
-        start = following
-    return spans
+
+def _cuts(text: str) -> list[int]:
+    """Where a block's pieces start, and where the last ends: at rows, items and sentences, else lines, else words."""
+    cuts = [0]
+    size = min(len(text), _MOST_READ)
+    for end in [*(match.end() for match in _BREAK.finditer(text, 0, size)), size]:
+        while end - cuts[-1] > _LONGEST_PIECE:
+            start, reach = cuts[-1] + _SHORT_BLOCK // 4, cuts[-1] + _SHORT_BLOCK
+            cuts.append(text.rfind("\n", start, reach) + 1 or text.rfind(" ", start, reach) + 1 or reach)
+        if end > cuts[-1]:
+            cuts.append(end)
+    if size == len(text):
+        cuts[-1] += 2  # the blank line, so that neighbouring pieces meet
+    return cuts

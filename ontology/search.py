@@ -8,10 +8,9 @@ from typing import Mapping, NamedTuple, Sequence
 from ontology import address, lifecycle, limits, passages
 from ontology.areas import Json
 from ontology.errors import Failure
-from ontology.part import Part
 from ontology.snapshot import Snapshot
 from ontology.syntax import inline
-from ranking import Hit, Options
+from ranking import Hit, Options, evidence
 from ranking.engine import Ranking
 
 _HIT_CHARS = 980  # so that five hits stay under 5,000 characters
@@ -50,7 +49,8 @@ def rank(snapshot: Snapshot, question: Question, options: Options) -> Ranking:
 
 def search(snapshot: Snapshot, question: Question, options: Options) -> Json:
     ranking = rank(snapshot, question, options)
-    found: Json = {"results": [_hit(snapshot, ranking, hit) for hit in ranking.hits]}
+    clues = evidence.clues(ranking.query)
+    found: Json = {"results": [_hit(snapshot, hit, clues, ranking.stream(hit.number)) for hit in ranking.hits]}
     if ranking.query.corrected:
         found["corrected"] = ranking.query.corrected
     if ranking.query.unmatched:
@@ -71,10 +71,11 @@ def _is_filtered(question: Question) -> bool:
     return bool(question.area or question.type or question.tags or question.where)
 
 
-def _hit(snapshot: Snapshot, ranking: Ranking, hit: Hit) -> Json:
+def _hit(snapshot: Snapshot, hit: Hit, clues: evidence.Clues, stream: bytes) -> Json:
     part, number = snapshot.locate(hit.number)
     card = part.card(number)
-    passage, anchor = _passage(part, number, ranking, hit)
+    body_start, headings = part.outline(number)
+    passage, anchor = passages.choose(part.text(number)[body_start:], headings, clues, stream)
     return {
         "id": hit.id,
         "type": card.type,
@@ -90,11 +91,6 @@ def _hit(snapshot: Snapshot, ranking: Ranking, hit: Hit) -> Json:
         **lifecycle.standing(card.more),
         **card.more.get("operation", {}),
     }
-
-
-def _passage(part: Part, number: int, ranking: Ranking, hit: Hit) -> tuple[str, str]:
-    body_start, headings = part.outline(number)
-    return passages.choose(part.text(number)[body_start:], headings, ranking.evidence(hit.number))
 
 
 def _fit(found: Json, chars: int) -> None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left
+from itertools import accumulate, repeat
 from math import log
+from operator import floordiv, getitem, sub
 from typing import Callable, Iterable, Sequence
 
 from ranking.segment import STRIDE
@@ -23,6 +25,7 @@ FIELDS = {
 # Terms are scored when first asked for and then kept, up to this many bytes a document and a fixed allowance.
 _CACHE_BYTES, _CACHE_BYTES_A_DOCUMENT = 6_000_000, 1000
 _TERM_BYTES = 600
+_ONE = 1 << 26  # frequencies are whole multiples of 1 / this, so that their sums are exact in any order
 
 
 class Term:
@@ -48,17 +51,15 @@ class Term:
 
 
 class Scorer:
-    def __init__(
-        self, lengths: array[int], count: int, occurrences: Callable[[Iterable[str]], dict[int, int]]
-    ) -> None:
-        self._lengths = lengths
+    def __init__(self, lengths: array[int], count: int, slots: Callable[[Iterable[str]], list[int]]) -> None:
         self._count = count
-        self._occurrences = occurrences
-        self._norms = []
+        self._slots = slots
+        self._units = array("I", bytes(4 * len(lengths)))  # what one occurrence adds to a frequency, by slot
         for field, (weight, discount) in enumerate(FIELDS.values()):
-            each = lengths[field::STRIDE]
+            each = lengths[field::STRIDE].tolist()
             average = sum(each) / max(1, len(each) - each.count(0)) or 1  # among the documents that have it
-            self._norms.append(((1 - discount) / weight, discount / average / weight))
+            units = {length: int(_ONE * weight / (1 - discount + discount * length / average)) for length in set(each)}
+            self._units[field::STRIDE] = array("I", list(map(units.__getitem__, each)))
         self._terms: dict[tuple[str, ...], Term] = {}
         self._room = 0
 
@@ -79,13 +80,10 @@ class Scorer:
         self._room -= size
 
     def _score(self, keys: Sequence[str]) -> Term:
-        counts, norms, lengths = self._occurrences(keys), self._norms, self._lengths
-        frequencies: dict[int, float] = {}
-        known = frequencies.get
-        for slot in sorted(counts):
-            fixed, scaled = norms[slot % STRIDE]
-            number = slot // STRIDE
-            frequencies[number] = known(number, 0.0) + counts[slot] / (fixed + scaled * lengths[slot])
-        idf = log(1 + (self._count - len(frequencies) + 0.5) / (len(frequencies) + 0.5))
-        most, k1 = idf * (K1 + 1), K1
-        return Term(array("I", frequencies), [most * each / (k1 + each) for each in frequencies.values()], idf)
+        """A running sum over the sorted occurrences, kept where each document ends, avoids a loop in Python."""
+        slots = self._slots(keys)
+        sums = dict(zip(map(floordiv, slots, repeat(STRIDE)), accumulate(map(getitem, repeat(self._units), slots))))
+        ends = list(sums.values())
+        idf = log(1 + (self._count - len(sums) + 0.5) / (len(sums) + 0.5))
+        most, k1 = idf * (K1 + 1), K1 * _ONE
+        return Term(array("I", list(sums)), [most * f / (k1 + f) for f in map(sub, ends, [0, *ends])], idf)

@@ -6,15 +6,16 @@ from typing import AbstractSet, Iterable, NamedTuple
 
 from ranking import adjacency, feedback, lanes, phrases, titles
 from ranking.bm25f import Term
-from ranking.evidence import Evidence
 from ranking.fusion import fuse
 from ranking.index import Index
 from ranking.options import Options
-from ranking.query import Clause, Query
+from ranking.query import Query
 
-HEAD = 20  # documents whose streams are read; more finds deeper phrases and costs time
+# The head is the documents whose streams are read; more finds deeper phrases and costs time. In short documents
+# there is little to find, and sections and feedback are noise.
+_HEAD, _SHORT_HEAD = 24, 12
+_LONG_BODY = 100  # words, on average
 DEMOTION = 0.7  # a demoted document must match this much better to stay ahead
-_LONG_BODY = 130  # words, on average over the head; in shorter documents sections and feedback are noise
 _DEFAULTS = Options()
 
 
@@ -42,7 +43,9 @@ class Ranking:
         self._found: dict[Term, dict[int, float]] = {}
         self._scores: dict[int, float] = {}
         self._bonuses: dict[str, dict[int, float]] = {}
-        depth = max(count, HEAD)
+        self._long = index.average_body > _LONG_BODY
+        self._head = _HEAD if self._long else _SHORT_HEAD
+        depth = max(count, self._head)
         named, typed = titles.levenshtein(index, text, bool(self.query.corrected or self.query.unmatched))
         named = {number: vote for number, vote in named.items() if allowed is None or number in allowed}
         quoted = phrases.matches(index, text, depth, allowed)
@@ -50,7 +53,7 @@ class Ranking:
         ranked = self._by_text(depth, [*named, *quoted], allowed)
         ranked = self._reordered(ranked, options)
 
-        overlapping = titles.jaccard(self.query, self._found, ranked[:HEAD], self.stream)
+        overlapping = titles.jaccard(self.query, self._found, ranked[: self._head], self.stream)
         alike = {**{number: typed[number] for number in ranked if number in typed}, **named}
         self._ballots = {
             "bm25f": ([n for n in ranked if self._scores[n] or n in quoted], options.rrf_weight_bm25f),
@@ -81,18 +84,17 @@ class Ranking:
         return list(dict.fromkeys([*self._by_score(scores)[:depth], *besides]))
 
     def _reordered(self, ranked: list[int], options: Options) -> list[int]:
-        head = [number for number in ranked[:HEAD] if self._scores[number]]
-        long = sum(map(self.index.body_length, head)) > _LONG_BODY * len(head)
+        head = [number for number in ranked[: self._head] if self._scores[number]]
         if options.adjacency:
             self._reward("adjacent", adjacency.pairs(self.query, self._found, head, self.stream), options.adjacency)
-        if long and options.sections:
+        if self._long and options.sections:
             sections = {n: adjacency.best_section(self.query, self._found, n, self.stream(n)) for n in head}
             self._reward("best section", sections, options.sections)
         demoted = [number for number in ranked if number in self.index.demoted]
         for number in demoted:
             self._scores[number] *= DEMOTION
         ranked = self._by_score(ranked)
-        if not (long and options.feedback):
+        if not (self._long and head and options.feedback):
             return ranked
         alike = feedback.likeness(self.index, self._by_score(head), self._scores, self.stream)
         alike.update({number: alike[number] * DEMOTION for number in demoted if number in alike})
@@ -113,16 +115,11 @@ class Ranking:
         voted = [n for n in ranked if n in votes and (n not in self.index.demoted or n == ranked[0])]
         return sorted(voted, key=votes.__getitem__, reverse=True)
 
-    def _clauses_in(self, number: int) -> list[Clause]:
-        return [clause for clause in self.query.clauses if number in self._found[clause.term]]
-
-    def evidence(self, number: int) -> Evidence:
-        return Evidence(self._clauses_in(number), self.query.sequence, self.stream(number))
-
     def explain(self, number: int) -> tuple[dict[str, int], dict[str, float]]:
         """The rank that each voting ranker gave a document, and each word's share of its text score."""
         votes = {name: each.index(number) + 1 for name, (each, _) in self._ballots.items() if number in each}
-        points = {each.word: self._found[each.term][number] * each.weight for each in self._clauses_in(number)}
+        held = [clause for clause in self.query.clauses if number in self._found[clause.term]]
+        points = {each.word: self._found[each.term][number] * each.weight for each in held}
         points.update({f"({why})": bonus[number] for why, bonus in self._bonuses.items() if bonus.get(number)})
         return votes, {word: each / sum(points.values()) for word, each in points.items()}
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections import Counter
+from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import AbstractSet, Callable, Iterable, Sequence
 
 from ranking import tokens
 from ranking.bm25f import Scorer, Term
 from ranking.segment import BODY, STRIDE, Document, Segment, SegmentBuilder, numbers, word_key
+
+_FEW_GONE = 30  # up to here it is quicker to cut each out of a list of postings than to sift the list
 
 
 class Index:
@@ -29,13 +30,14 @@ class Index:
         self.gone = gone
         self.demoted = demoted
         self._firsts = [0, *accumulate(map(len, segments))]
-        self._lengths = lengths = numbers()
+        lengths = numbers()
         for segment in segments:
             lengths += segment.lengths
         for number in gone:
             lengths[number * STRIDE : (number + 1) * STRIDE] = numbers(bytes(4 * STRIDE))
+        self.average_body = sum(lengths[BODY::STRIDE]) / max(1, len(ids) - len(gone))
         self.size = len(ids) - len(gone)
-        self.scorer = Scorer(lengths, self.size, self.occurrences)
+        self.scorer = Scorer(lengths, self.size, self.slots)
 
     @classmethod
     def build(cls, documents: Iterable[Document]) -> Index:
@@ -45,16 +47,19 @@ class Index:
             builder.add(document)
         return cls([builder.finish()], [document.id for document in kept], kept.__getitem__)
 
-    def occurrences(self, keys: Iterable[str]) -> dict[int, int]:
-        """How often the keys occur in each slot."""
-        counts: Counter[int] = Counter()
+    def slots(self, keys: Iterable[str]) -> list[int]:
+        """The slot of each occurrence of the keys, in order."""
+        found: list[int] = []
         for key in keys:
             for first, segment in zip(self._firsts, self.segments):
-                slots = numbers(segment.postings(key))
-                counts.update(map((first * STRIDE).__add__, slots) if first else slots)
-        if not self.gone:
-            return counts
-        return {slot: count for slot, count in counts.items() if slot // STRIDE not in self.gone}
+                own = numbers(segment.postings(key))
+                found += map((first * STRIDE).__add__, own) if first else own.tolist()
+        found.sort()
+        if len(self.gone) > _FEW_GONE:
+            return [slot for slot in found if slot // STRIDE not in self.gone]
+        for number in self.gone:
+            del found[bisect_left(found, number * STRIDE) : bisect_left(found, (number + 1) * STRIDE)]
+        return found
 
     def keys_from(self, prefix: str) -> list[str]:
         """In order. Some may occur only in documents that have gone."""
@@ -72,9 +77,6 @@ class Index:
             for first, segment in zip(self._firsts, self.segments)
             for slot in numbers(segment.postings(key))
         )
-
-    def body_length(self, number: int) -> int:
-        return self._lengths[number * STRIDE + BODY]
 
     def stream(self, number: int) -> bytes:
         at = bisect_right(self._firsts, number) - 1

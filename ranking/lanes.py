@@ -9,13 +9,16 @@ misses none; the caller scores the candidates exactly.
 from __future__ import annotations
 
 import sys
+from array import array
 from heapq import nlargest
 from typing import AbstractSet, Iterable, Sequence
 
 from ranking.bm25f import Scorer, Term
 
-_STEPS = 32  # lane units for one point of score: finer picks fewer spare candidates, and overflows sooner
+_STEPS = 32.0  # lane units for one point of score: finer picks fewer spare candidates, and overflows sooner
 _FULL = 0xFFFF
+_COARSE = 4  # high bytes that are searched for as one level: more makes fewer searches, and more spare finds
+_LEVELS = bytes(byte // _COARSE for byte in range(256))
 _FREQUENT = 200  # a term in one document of so many gets lanes; more are quicker, and cost 2 bytes a document
 _FEW_POSTINGS = 250  # below this, plain sums are quicker
 
@@ -56,30 +59,29 @@ def _by_lanes(
             continue
         if not term.lanes:
             scorer.reserve(2 * size)
-            term.lanes = int.from_bytes(_add(bytearray(2 * size), [(term, _STEPS)]), sys.byteorder)
+            term.lanes = int.from_bytes(_add(bytes(2 * size), [(term, _STEPS)]), sys.byteorder)
         total += term.lanes * int(exact)
         error += exact + (exact - int(exact)) * term.best * _STEPS
-    lanes = _add(bytearray(total.to_bytes(2 * size, sys.byteorder)), rare)
-    find = lanes[1 if sys.byteorder == "little" else 0 :: 2].find
+    lanes = _add(total.to_bytes(2 * size, sys.byteorder), rare)
+    find = lanes.tobytes()[1 if sys.byteorder == "little" else 0 :: 2].translate(_LEVELS).find
     found: list[int] = []
     last = None
-    for level in range(255, 0, -1):
+    for level in range(_LEVELS[-1], 0, -1):
         at = find(level)
         while at >= 0:
             found.append(at)
             at = find(level, at + 1)
         if last is None and len(found) >= count:
-            last = level - int(error) // 256 - 1
+            last = level - int(error) // (256 * _COARSE) - 1
         if level == last:
-            values = memoryview(lanes).cast("H")
-            least = sorted([values[number] for number in found])[-count] - error
-            return [number for number in found if values[number] >= least]
+            least = sorted([lanes[number] for number in found])[-count] - error
+            return [number for number in found if lanes[number] >= least]
     return None  # the lowest level cannot tell a weak match from none
 
 
-def _add(lanes: bytearray, terms: Iterable[tuple[Term, float]]) -> bytearray:
-    values = memoryview(lanes).cast("H")
+def _add(data: bytes, terms: Iterable[tuple[Term, float]]) -> array[int]:
+    lanes = array("H", data)
     for term, factor in terms:
-        for number, score in zip(term.documents, term.scores):
-            values[number] += int(score * factor)
+        for number, points in zip(term.documents, map(float.__trunc__, map(factor.__mul__, term.scores))):
+            lanes[number] += points
     return lanes

@@ -56,7 +56,7 @@ def levenshtein(index: Index, text: str, misspelt: bool) -> tuple[dict[int, floa
         )
         for name in names:
             if name and _NOT_DIGITS.sub("", name) == digits:
-                for slot in index.occurrences([NAME + name]):
+                for slot in index.slots([NAME + name]):
                     votes = titles if slot % STRIDE == TITLE else types
                     votes[slot // STRIDE] = max(votes.get(slot // STRIDE, 0), similarity(asked, name, edits))
     return titles, types

@@ -17,6 +17,16 @@ from zlib import crc32
 
 MAGIC = b"fingerpost index\n"
 _TRAILER = struct.Struct("<II")
+_SEEKING = threading.Lock()
+
+
+def _seek_and_read(handle: int, size: int, offset: int) -> bytes:
+    with _SEEKING:
+        os.lseek(handle, offset, os.SEEK_SET)
+        return os.read(handle, size)
+
+
+_pread = getattr(os, "pread", _seek_and_read)  # Windows has none
 
 
 class Damaged(Exception):
@@ -43,10 +53,9 @@ class Shelf:
 
     def __init__(self, path: str) -> None:
         self._handle = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-        self._lock = threading.Lock()
         end = os.fstat(self._handle).st_size - _TRAILER.size
         self.read(0, len(MAGIC), crc32(MAGIC))
-        trailer = self._read(_TRAILER.size, end)
+        trailer = _pread(self._handle, _TRAILER.size, end)
         size, check = _TRAILER.unpack(trailer.ljust(_TRAILER.size, b"\xff"))
         if size > end:
             raise Damaged("it is cut short")
@@ -61,19 +70,12 @@ class Shelf:
 
     def read(self, offset: int, size: int, check: int) -> bytes:
         try:
-            data = self._read(size, offset)
+            data = _pread(self._handle, size, offset)
         except OSError as error:
             raise Damaged(error.strerror) from None
         if crc32(data) != check or len(data) != size:
             raise Damaged(f"a checksum fails at byte {offset}")
         return data
-
-    def _read(self, size: int, offset: int) -> bytes:
-        if hasattr(os, "pread"):
-            return os.pread(self._handle, size, offset)
-        with self._lock:
-            os.lseek(self._handle, offset, os.SEEK_SET)
-            return os.read(self._handle, size)
 
 
 class _Column(Sequence[bytes]):
