@@ -199,7 +199,8 @@ def load(server, port, bundle, queries, options):
     for thread in threads:
         thread.join()
     print(
-        f"{options.clients} clients for {options.seconds:g} s; {number - CHANGING} changes, {len(revisions)} revisions seen"
+        f"{options.clients} clients for {options.seconds:g} s; "
+        f"{number - CHANGING} changes, {len(revisions)} revisions seen"
     )
     return all([report_replies(visitors, options.seconds), report_memory(memory), catches_up(port, number)])
 

@@ -67,7 +67,8 @@ class Client:
         try:
             response, data = self._exchange(method, path, None if body is None else json.dumps(body).encode())
         except (OSError, HTTPException, ValueError) as error:
-            doubt = "" if method == "GET" else " The change may or may not have been made."
+            harmless = method == "GET" or isinstance(error, ConnectionRefusedError)
+            doubt = "" if harmless else " The change may or may not have been made."
             raise Unavailable(
                 f"The knowledge server at {self.label} cannot be reached: {_reason(error)}. "
                 f"{_NO_EVIDENCE}; try again shortly.{doubt}"

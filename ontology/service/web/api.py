@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import threading
 from typing import Any, NamedTuple
 
 from ontology import address, overlay, reading
@@ -18,6 +17,7 @@ from ontology.service.settings import Settings
 from ontology.service.web import plain, wire
 from ontology.service.web.insight import Insight
 from ontology.service.web.plain import Urls
+from ontology.service.web.turns import Turns
 from ontology.service.web.wire import Reply, Request
 
 _MARKDOWN = "text/markdown; charset=utf-8"
@@ -45,8 +45,8 @@ def actor_of(request: Request) -> str:
 
 
 class Api:
-    def __init__(self, backend: LocalBackend, settings: Settings, turn: threading.Lock) -> None:
-        self._backend, self._settings, self._turn = backend, settings, turn
+    def __init__(self, backend: LocalBackend, settings: Settings, turns: Turns) -> None:
+        self._backend, self._settings, self._turns = backend, settings, turns
         self._insight = Insight(backend, settings)
 
     def answer(self, request: Request, path: str, base: str) -> Reply:
@@ -76,8 +76,7 @@ class Api:
             return wire.wrong_method("GET", "HEAD")
         if asked.path == "/map/health":  # it may take seconds, so it takes no turn
             return self._tagged(wire.json_reply(self._insight.health()))
-        with self._turn:
-            return self._tagged(self._read(asked))
+        return self._turns.take(lambda: self._tagged(self._read(asked)))
 
     def _read(self, asked: _Asked) -> Reply:
         if asked.path == "/search":

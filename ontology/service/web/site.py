@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import threading
 
 from ontology.errors import Failure, NotFound
 from ontology.service.local import LocalBackend
@@ -13,6 +12,7 @@ from ontology.service.web import assets, wire
 from ontology.service.web.api import Api
 from ontology.service.web.guards import Guard
 from ontology.service.web.streamable import McpEndpoint
+from ontology.service.web.turns import Turns
 from ontology.service.web.wire import Reply, Request
 
 _API_ROOT = re.compile(r"/(?:v1|api/knowledge)(?=/|$)")
@@ -22,11 +22,9 @@ _HEALTH = "/healthz"
 class Site:
     def __init__(self, backend: LocalBackend, settings: Settings, log: Log, guard: Guard) -> None:
         self._guard, self._log = guard, log
-        # Readers take turns. Python runs one at a time anyway, and after a change each would otherwise
-        # work out the same tree and areas for itself.
-        turn = threading.Lock()
-        self._api = Api(backend, settings, turn)
-        self._mcp = McpEndpoint(backend, settings, log, turn)
+        turns = Turns()
+        self._api = Api(backend, settings, turns)
+        self._mcp = McpEndpoint(backend, settings, log, turns)
         self._assets = assets.load()
 
     def admit(self, request: Request) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import base64
 import threading
-from contextlib import nullcontext
-from typing import Any, ContextManager
+from functools import partial
+from typing import Any
 
 from ontology.areas import Json
 from ontology.service.backend import Backend
@@ -26,6 +26,7 @@ from ontology.service.mcp.tools import Tools
 from ontology.service.settings import Settings
 from ontology.service.web import wire
 from ontology.service.web.api import actor_of
+from ontology.service.web.turns import Turns
 from ontology.service.web.wire import Reply, Request
 
 HEADER_MISMATCH = -32020
@@ -40,8 +41,8 @@ _NEVER = threading.Event()
 
 
 class McpEndpoint:
-    def __init__(self, backend: Backend, settings: Settings, log: Log, turn: threading.Lock) -> None:
-        self._settings, self._log, self._turn = settings, log, turn
+    def __init__(self, backend: Backend, settings: Settings, log: Log, turns: Turns) -> None:
+        self._settings, self._log, self._turns = settings, log, turns
         self._tools = Tools(backend, settings, log, executes=settings.web_execute)
 
     def answer(self, request: Request) -> Reply:
@@ -59,9 +60,8 @@ class McpEndpoint:
         tool = params.get("name") if method == "tools/call" else None
         session = Session(self._tools_for(request, tool), self._log, revision)
         notified: list[Json] = []
-        turn: ContextManager[Any] = self._turn if tool in _READING_TOOLS else nullcontext()
-        with turn:
-            reply = session.answer(message, Call(_NEVER, notified.append))
+        work = partial(session.answer, message, Call(_NEVER, notified.append))
+        reply = self._turns.take(work) if tool in _READING_TOOLS else work()
         if reply is None:
             return Reply(202)
         if method == "subscriptions/listen" and notified:

@@ -29,5 +29,10 @@ export function placeOf(hash) {
     ...["search", "agent", "lint", "overlays"].map((name) => [name, new RegExp(`^/${name}$`)]),
   ];
   const [view, form] = forms.find(([, each]) => each.test(path)) ?? ["unknown", /^/];
-  return { view, id: decode(form.exec(path)[1] ?? ""), anchor: decode(anchor), query: new URLSearchParams(query) };
+  return {
+    view,
+    id: decode(form.exec(path)[1] ?? ""),
+    anchor: decode(anchor),
+    query: new URLSearchParams(query),
+  };
 }

@@ -6,8 +6,15 @@ const TOAST_MS = 3000;
 let hiding;
 
 export async function copy(text, what) {
-  const written = await navigator.clipboard?.writeText(text).then(() => true, () => false);
-  toast(written || copyBySelection(text) ? `Copied ${what}.` : "The browser refused to copy. The agent’s view has the text.");
+  const written = await navigator.clipboard?.writeText(text).then(
+    () => true,
+    () => false,
+  );
+  toast(
+    written || copyBySelection(text)
+      ? `Copied ${what}.`
+      : "The browser refused to copy. The agent’s view has the text.",
+  );
 }
 
 export function toast(message) {

@@ -32,7 +32,8 @@ function fill(slot) {
   const place = placeOf(slot.dataset.held);
   const holding = open.filter((overlay) => overlay.sections.some((section) => holds(section, place)));
   const chips = holding.slice(0, MOST_SHOWN).map(chip);
-  if (holding.length > MOST_SHOWN) chips.push(el("a.holder", { href: "#/overlays" }, `+${holding.length - MOST_SHOWN}`));
+  if (holding.length > MOST_SHOWN)
+    chips.push(el("a.holder", { href: "#/overlays" }, `+${holding.length - MOST_SHOWN}`));
   slot.replaceChildren(...chips);
   return slot;
 }
@@ -41,10 +42,18 @@ function fill(slot) {
 function holds(section, place) {
   if (section.gone) return false;
   const member = placeOf(section.member);
-  if (place.view === "area") return (member.view === "area" ? member : regionHolding(member.id))?.id === place.id;
-  return (member.view !== "area" && member.id === place.id) || section.rows.some((row) => row.id === place.id);
+  if (place.view === "area")
+    return (member.view === "area" ? member : regionHolding(member.id))?.id === place.id;
+  return (
+    (member.view !== "area" && member.id === place.id) || section.rows.some((row) => row.id === place.id)
+  );
 }
 
 function chip({ id, by, question }) {
-  return el("a.holder", { href: `#/overlays/${id}`, title: `${by.name}: ${question}` }, el("b", by.name), el("span", question));
+  return el(
+    "a.holder",
+    { href: `#/overlays/${id}`, title: `${by.name}: ${question}` },
+    el("b", by.name),
+    el("span", question),
+  );
 }

@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 
-const HUES = [165, 55, 255, 20, 305, 125, 215, 85, 345, 280];
+const HUES = [165, 55, 255, 20, 305, 125, 215, 85, 345, 280, 190, 38, 235];
 
 export const known = { areas: null, agent: null };
 

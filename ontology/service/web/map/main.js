@@ -46,7 +46,9 @@ async function show({ typed = false } = {}) {
   if (!typed) query.value = place.query.get("q") ?? "";
   main.setAttribute("aria-busy", "true");
   const ready = typed && known.areas ? Promise.resolve() : learn();
-  const { title, content } = await ready.then(() => view(place, show)).catch((error) => refusalView(error, show));
+  const { title, content } = await ready
+    .then(() => view(place, show))
+    .catch((error) => refusalView(error, show));
   if (turn !== latest) return;
   document.title = title ? `${title} · Fingerpost` : "Fingerpost";
   main.replaceChildren(content);
@@ -67,13 +69,16 @@ function showBar(tab) {
 
 // Back returns to where the page was left; otherwise a view opens at its section or its top.
 function settle(place, typed) {
-  const section = [...main.querySelectorAll("[data-anchor]")].find((each) => each.dataset.anchor === place.anchor);
+  const section = [...main.querySelectorAll("[data-anchor]")].find(
+    (each) => each.dataset.anchor === place.anchor,
+  );
   section?.classList.add("aimed");
   if (history.state?.top != null) scrollTo(0, history.state.top);
   else if (section) section.scrollIntoView();
   else scrollTo(0, 0);
   const field = main.querySelector("[autofocus]");
-  if (!typed && (field || (latest > 1 && document.activeElement !== query))) (field ?? main).focus({ preventScroll: true });
+  if (!typed && (field || (latest > 1 && document.activeElement !== query)))
+    (field ?? main).focus({ preventScroll: true });
 }
 
 // A whole search is one step in the history, however many keys it took.
@@ -81,7 +86,11 @@ function search() {
   const searching = placeOf(location.hash).view === "search";
   if (!searching && !query.value.trim()) return;
   if (!searching) notePosition();
-  history[searching ? "replaceState" : "pushState"](null, "", `#/search?${new URLSearchParams({ q: query.value })}`);
+  history[searching ? "replaceState" : "pushState"](
+    null,
+    "",
+    `#/search?${new URLSearchParams({ q: query.value })}`,
+  );
   show({ typed: true });
 }
 
@@ -121,7 +130,8 @@ query.addEventListener("input", () => {
 });
 document.getElementById("skip").addEventListener("click", () => main.focus());
 document.getElementById("copy").addEventListener("click", () => {
-  if (known.agent) copy(known.agent.starting_block, "the starting block. Paste it to an agent that can fetch URLs");
+  if (known.agent)
+    copy(known.agent.starting_block, "the starting block. Paste it to an agent that can fetch URLs");
   else toast("There is nothing to copy until the areas have loaded.");
 });
 show();

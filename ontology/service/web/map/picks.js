@@ -43,7 +43,8 @@ export function toggleDrafted(address, name) {
 }
 
 export function showPicks() {
-  for (const pin of document.querySelectorAll("[data-pin]")) pin.setAttribute("aria-pressed", drafted.has(pin.dataset.pin));
+  for (const pin of document.querySelectorAll("[data-pin]"))
+    pin.setAttribute("aria-pressed", drafted.has(pin.dataset.pin));
   for (const box of document.querySelectorAll("[data-tick]")) box.checked = ticked.has(box.dataset.tick);
   const drafting = drafted.size > 0 && location.hash !== "#/overlays/new";
   const parts = [
@@ -52,7 +53,9 @@ export function showPicks() {
       el("button.button.primary", { onclick: () => window.open(startUrl(), "_blank", "noopener") }, "Start"),
     ],
     drafting && el("a.button", { href: "#/overlays/new" }, `New overlay of ${count(drafted.size, "member")}`),
-  ].flat().filter(Boolean);
+  ]
+    .flat()
+    .filter(Boolean);
   const tray = document.getElementById("tray");
   tray.replaceChildren(...parts);
   tray.hidden = !parts.length;

@@ -25,7 +25,8 @@ export function line(text) {
 
 export function row(entry) {
   const name = entry.name || entry.id;
-  const kind = entry.type === "dr" ? count(entry.children, "row") : entry.type === "empty" ? "empty" : entry.kind;
+  const kind =
+    entry.type === "dr" ? count(entry.children, "row") : entry.type === "empty" ? "empty" : entry.kind;
   return el(
     `li.row.${entry.type}`,
     el(
@@ -73,5 +74,9 @@ export function trail(region, id = "") {
 }
 
 export function addressButton(address) {
-  return el("button.address", { title: "Copy this address", onclick: () => copy(address, "the address") }, address);
+  return el(
+    "button.address",
+    { title: "Copy this address", onclick: () => copy(address, "the address") },
+    address,
+  );
 }

@@ -27,7 +27,7 @@ export function render(text, address, links) {
 function blocks(lines, page) {
   if (page.depth > DEEPEST) return [el("pre", lines.join("\n"))];
   const nodes = [];
-  for (let at = 0; at < lines.length; ) {
+  for (let at = 0; at < lines.length;) {
     let found;
     READERS.some((reader) => (found = reader(lines, at, page)));
     nodes.push(found[0]);
@@ -38,7 +38,8 @@ function blocks(lines, page) {
 
 const nested = (lines, page) => blocks(lines, { ...page, depth: page.depth + 1 });
 const indentOf = (line) => line.search(/[^ ]|$/);
-const interrupts = (line) => !line.trim() || [FENCE, HEADING, RULE, QUOTE, ITEM].some((start) => start.test(line));
+const interrupts = (line) =>
+  !line.trim() || [FENCE, HEADING, RULE, QUOTE, ITEM].some((start) => start.test(line));
 
 function until(lines, from, ends) {
   let at = from;
@@ -53,13 +54,27 @@ function blank(lines, at) {
 function indented(lines, at) {
   if (indentOf(lines[at]) < 4 || FENCE.test(lines[at])) return null;
   const end = until(lines, at, (line) => line.trim() && indentOf(line) < 4);
-  return [el("pre", lines.slice(at, end).map((line) => line.slice(4)).join("\n").trimEnd()), end];
+  return [
+    el(
+      "pre",
+      lines
+        .slice(at, end)
+        .map((line) => line.slice(4))
+        .join("\n")
+        .trimEnd(),
+    ),
+    end,
+  ];
 }
 
 function fenced(lines, at) {
   const [, margin, fence] = FENCE.exec(lines[at]) ?? [];
   if (!fence) return null;
-  const end = until(lines, at + 1, (line) => line.trim().startsWith(fence) && /^(?:`+|~+)$/.test(line.trim()));
+  const end = until(
+    lines,
+    at + 1,
+    (line) => line.trim().startsWith(fence) && /^(?:`+|~+)$/.test(line.trim()),
+  );
   const code = lines.slice(at + 1, end).map((line) => line.slice(Math.min(margin.length, indentOf(line))));
   return [el("pre", code.join("\n")), end + 1];
 }
@@ -92,10 +107,19 @@ function heading(level, written, page) {
 
 // GitHub's: of the words that a reader would see there, so without images and tags.
 function slug(node) {
-  const seen = (child) => (child.nodeType === Node.TEXT_NODE ? child.data.replace(/<\/?[a-zA-Z][^<>]*>/g, "") : child.matches(".image") ? "" : child.textContent);
+  const seen = (child) =>
+    child.nodeType === Node.TEXT_NODE
+      ? child.data.replace(/<\/?[a-zA-Z][^<>]*>/g, "")
+      : child.matches(".image")
+        ? ""
+        : child.textContent;
   node.normalize();
   const words = [...node.childNodes].map(seen).join("").trim().replace(/\s+/g, " ");
-  return words.normalize("NFC").toLowerCase().replace(/[^\p{L}\p{N}\p{M}_ -]/gu, "").replaceAll(" ", "-");
+  return words
+    .normalize("NFC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}\p{M}_ -]/gu, "")
+    .replaceAll(" ", "-");
 }
 
 function rule(lines, at) {
@@ -105,7 +129,16 @@ function rule(lines, at) {
 function quote(lines, at, page) {
   if (!QUOTE.test(lines[at])) return null;
   const end = until(lines, at, (line) => !QUOTE.test(line) && interrupts(line));
-  return [el("blockquote", nested(lines.slice(at, end).map((line) => line.replace(QUOTE, "")), page)), end];
+  return [
+    el(
+      "blockquote",
+      nested(
+        lines.slice(at, end).map((line) => line.replace(QUOTE, "")),
+        page,
+      ),
+    ),
+    end,
+  ];
 }
 
 function list(lines, at, page) {
@@ -114,9 +147,12 @@ function list(lines, at, page) {
   const node = marker.length > 1 ? el("ol", { start: parseInt(marker, 10) }) : el("ul");
   while (at < lines.length && ITEM.exec(lines[at])?.[2].at(-1) === marker.at(-1) && !RULE.test(lines[at])) {
     const [start, margin] = ITEM.exec(lines[at]);
-    const isOutside = (line, number) => line.trim() && indentOf(line) < margin.length + 2 && (interrupts(line) || !lines[number - 1].trim());
+    const isOutside = (line, number) =>
+      line.trim() && indentOf(line) < margin.length + 2 && (interrupts(line) || !lines[number - 1].trim());
     const end = until(lines, at + 1, isOutside);
-    const first = lines[at].slice(start.length).replace(/^\[([ xX])\] /, (_, done) => (done === " " ? "☐ " : "☑ "));
+    const first = lines[at]
+      .slice(start.length)
+      .replace(/^\[([ xX])\] /, (_, done) => (done === " " ? "☐ " : "☑ "));
     const rest = lines.slice(at + 1, end).map((line) => line.slice(Math.min(start.length, indentOf(line))));
     node.append(el("li", nested([first, ...rest], page)));
     at = end;
@@ -128,16 +164,41 @@ const startsTable = (lines, at) => lines[at].includes("|") && DIVIDER.test(lines
 
 function table(lines, at, page) {
   if (!startsTable(lines, at)) return null;
-  const cells = (line) => line.trim().replace(/^\||(?<!\\)\|$/g, "").split(/(?<!\\)\|/).map((cell) => cell.trim().replaceAll("\\|", "|"));
-  const aligns = cells(lines[at + 1]).map((cell) => (!cell.endsWith(":") ? "" : cell.startsWith(":") ? "center" : "right"));
-  const row = (tag) => (line) => el("tr", cells(line).map((cell, column) => el(`${tag}.${aligns[column] ?? ""}`, inline(cell, page))));
+  const cells = (line) =>
+    line
+      .trim()
+      .replace(/^\||(?<!\\)\|$/g, "")
+      .split(/(?<!\\)\|/)
+      .map((cell) => cell.trim().replaceAll("\\|", "|"));
+  const aligns = cells(lines[at + 1]).map((cell) =>
+    !cell.endsWith(":") ? "" : cell.startsWith(":") ? "center" : "right",
+  );
+  const row = (tag) => (line) =>
+    el(
+      "tr",
+      cells(line).map((cell, column) => el(`${tag}.${aligns[column] ?? ""}`, inline(cell, page))),
+    );
   const end = until(lines, at + 2, (line) => !line.includes("|"));
-  return [el("div.scrolls", el("table", el("thead", row("th")(lines[at])), el("tbody", lines.slice(at + 2, end).map(row("td"))))), end];
+  return [
+    el(
+      "div.scrolls",
+      el("table", el("thead", row("th")(lines[at])), el("tbody", lines.slice(at + 2, end).map(row("td")))),
+    ),
+    end,
+  ];
 }
 
 function paragraph(lines, at, page) {
-  const end = until(lines, at + 1, (line, number) => interrupts(line) || UNDERLINE.test(line) || startsTable(lines, number));
-  const text = (from, to) => lines.slice(from, to).map((line) => line.trimStart()).join("\n");
+  const end = until(
+    lines,
+    at + 1,
+    (line, number) => interrupts(line) || UNDERLINE.test(line) || startsTable(lines, number),
+  );
+  const text = (from, to) =>
+    lines
+      .slice(from, to)
+      .map((line) => line.trimStart())
+      .join("\n");
   if (!UNDERLINE.test(lines[end] ?? "")) return [el("p", inline(text(at, end), page)), end];
   const before = end - at > 1 && el("p", inline(text(at, end - 1), page));
   return [[before, heading(lines[end].includes("=") ? 1 : 2, lines[end - 1].trim(), page)], end + 1];

@@ -4,7 +4,18 @@ import { decode, hrefOf } from "../addresses.js";
 import { el } from "../dom.js";
 
 const DEEPEST = 8;
-const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: "\u00a0", mdash: "—", ndash: "–", hellip: "…", copy: "©" };
+const ENTITIES = {
+  amp: "&",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  apos: "'",
+  nbsp: "\u00a0",
+  mdash: "—",
+  ndash: "–",
+  hellip: "…",
+  copy: "©",
+};
 const LABEL = /(?:[^[\]]|\[[^[\]]{0,300}\]){0,600}/.source;
 
 // Every repetition is bounded or stops at its own opening character, which keeps hostile text near linear.
@@ -15,7 +26,8 @@ const TOKEN = new RegExp(
     /!?\[\[(?<wiki>[^[\]\n]+)\]\]/.source,
     `(?<bang>!?)\\[(?<label>${LABEL})\\]\\((?<target>(?:[^()\\n]|\\([^()\\n]*\\)){0,2000})\\)`,
     /\[(?<cited>[^[\]]{1,300})\](?:\[(?<reference>[^[\]]{0,300})\])?/.source,
-    /<(?<angled>(?:https?:\/\/|mailto:)[^\s<>]+)>|(?<![\w"'=])(?<bare>https?:\/\/[^\s<>]*[^\s<>.,;:!?'")\]*_])/.source,
+    /<(?<angled>(?:https?:\/\/|mailto:)[^\s<>]+)>|(?<![\w"'=])(?<bare>https?:\/\/[^\s<>]*[^\s<>.,;:!?'")\]*_])/
+      .source,
     /(?<pair>\*\*|(?<!\w)__|~~)(?=\S)(?<strong>[^]{1,1000}?)(?<=\S)\k<pair>(?![*_])/.source,
     /\*(?=[^\s*])(?<starred>(?:[^*]|\*\*[^*]{1,300}\*\*){1,1000}?)(?<=\S)\*(?!\*)/.source,
     /(?<![\p{L}\p{N}_])_(?=[^\s_])(?<lined>[^_]{1,1000})(?<=\S)_(?![\p{L}\p{N}_])/u.source,
@@ -30,7 +42,10 @@ export function inline(text, page, depth = 0) {
   const nodes = [];
   let at = 0;
   for (const match of text.matchAll(TOKEN)) {
-    nodes.push(text.slice(at, match.index), token(match, page, (inner) => inline(inner, page, depth + 1)));
+    nodes.push(
+      text.slice(at, match.index),
+      token(match, page, (inner) => inline(inner, page, depth + 1)),
+    );
     at = match.index + match[0].length;
   }
   return [...nodes, text.slice(at)];
@@ -44,18 +59,27 @@ function token({ 0: written, groups: found }, page, within) {
     return link(target.trim(), true, label ?? target, page);
   }
   if (found.target !== undefined) {
-    const target = found.target.trim().replace(/^<([^<>]*)>.*$/, "$1").split(/\s["']/)[0].trim();
+    const target = found.target
+      .trim()
+      .replace(/^<([^<>]*)>.*$/, "$1")
+      .split(/\s["']/)[0]
+      .trim();
     if (!found.bang) return link(target, false, within(found.label), page);
-    return el("span.image", isExternal(target) ? external(target, found.label || "image") : found.label || target);
+    return el(
+      "span.image",
+      isExternal(target) ? external(target, found.label || "image") : found.label || target,
+    );
   }
   if (found.cited) {
     const target = page.definitions.get((found.reference || found.cited).toLowerCase());
-    return target ? link(target, false, within(found.cited), page) : ["[", within(found.cited), written.slice(found.cited.length + 1)];
+    return target
+      ? link(target, false, within(found.cited), page)
+      : ["[", within(found.cited), written.slice(found.cited.length + 1)];
   }
   if (found.angled || found.bare) return external(found.angled ?? found.bare, found.angled ?? found.bare);
   if (found.strong) return el(found.pair === "~~" ? "del" : "strong", within(found.strong));
   if (found.starred || found.lined) return el("em", within(found.starred ?? found.lined));
-  return found.newline ? el("br") : character(found.entity) ?? written;
+  return found.newline ? el("br") : (character(found.entity) ?? written);
 }
 
 function character(entity) {
@@ -73,6 +97,9 @@ function external(target, label) {
 function link(target, wiki, label, page) {
   if (isExternal(target)) return external(target, label);
   const resolved = page.links.find((each) => each.target === target && each.wiki === wiki)?.fetch;
-  const address = resolved ?? (target.startsWith("#") && `${page.address}#${encodeURIComponent(decode(target.slice(1)))}`);
-  return address ? el("a", { href: hrefOf(address) }, label) : el("span.unresolved", { title: `Not served here: ${target}` }, label);
+  const address =
+    resolved ?? (target.startsWith("#") && `${page.address}#${encodeURIComponent(decode(target.slice(1)))}`);
+  return address
+    ? el("a", { href: hrefOf(address) }, label)
+    : el("span.unresolved", { title: `Not served here: ${target}` }, label);
 }

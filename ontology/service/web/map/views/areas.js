@@ -22,7 +22,9 @@ const CONDITIONS = {
 
 export function areasView() {
   const { regions, listings, notices } = known.areas;
-  const perTile = Math.ceil(regions.reduce((most, region) => Math.max(most, region.concepts), 1) / MOST_TILES);
+  const perTile = Math.ceil(
+    regions.reduce((most, region) => Math.max(most, region.concepts), 1) / MOST_TILES,
+  );
   const cards = regions.map((region) => card(region, perTile));
   const findings = el("a.figure", { href: "#/lint" }, el("b", "…"), "lint findings");
   const content = el(
@@ -31,22 +33,34 @@ export function areasView() {
     el(
       "div.page",
       notices.map((notice) => el("p.notice", notice)),
-      !regions.length && el("p.notice", "No markdown pages were found: check the bundle’s path and what is excluded."),
+      !regions.length &&
+        el("p.notice", "No markdown pages were found: check the bundle’s path and what is excluded."),
       el("ul.cards", cards),
-      el("footer.under", legend(perTile), el("span.listings", listings.map(({ fetch, id }) => el("a", { href: hrefOf(fetch) }, id)))),
+      el(
+        "footer.under",
+        legend(perTile),
+        el(
+          "span.listings",
+          listings.map(({ fetch, id }) => el("a", { href: hrefOf(fetch) }, id)),
+        ),
+      ),
     ),
   );
   // Lint may take seconds on a large bundle, so the cards do not wait for it.
-  ask("/v1/map/health").then((health) => {
-    findings.firstChild.textContent = (health.errors + health.warnings).toLocaleString("en");
-    regions.forEach((region, at) => showHealth(cards[at], region, health.areas[region.id] ?? {}, perTile));
-  }, () => findings.remove());
+  ask("/v1/map/health").then(
+    (health) => {
+      findings.firstChild.textContent = (health.errors + health.warnings).toLocaleString("en");
+      regions.forEach((region, at) => showHealth(cards[at], region, health.areas[region.id] ?? {}, perTile));
+    },
+    () => findings.remove(),
+  );
   return { title: "", content };
 }
 
 function hero(findings) {
   const { regions, concepts, sample } = known.areas;
-  const figure = (number, noun) => el("span.figure", el("b", number.toLocaleString("en")), number === 1 ? noun : `${noun}s`);
+  const figure = (number, noun) =>
+    el("span.figure", el("b", number.toLocaleString("en")), number === 1 ? noun : `${noun}s`);
   return el(
     "section.hero",
     el(
@@ -54,7 +68,11 @@ function hero(findings) {
       el(
         "div.welcome",
         el("h1", "What your agents know, ", el("em", "and where to find it.")),
-        el("p.lead", "An agent picks an area by its line. ", sample ? SAMPLE : "These are the same lines, tables and documents."),
+        el(
+          "p.lead",
+          "An agent picks an area by its line. ",
+          sample ? SAMPLE : "These are the same lines, tables and documents.",
+        ),
         el("div.figures", figure(concepts, "concept"), figure(regions.length, "area"), findings),
       ),
       signpost(regions),
@@ -66,14 +84,23 @@ function card(region, perTile) {
   return el(
     "li.card",
     { "--hue": hueOf(region) },
-    el("div.named", el("h2", el("a.name", { href: hrefOf(region.fetch) }, region.title)), picks(region.fetch, region.title)),
-    el("p.when", line(region.use_when)),
+    el(
+      "div.named",
+      el("h2", el("a.name", { href: hrefOf(region.fetch) }, region.title)),
+      picks(region.fetch, region.title),
+    ),
+    el("div.when", el(region.derived ? "p.derived" : "p", line(region.use_when))),
     holders(region.fetch),
     el("div.tiles", { "aria-hidden": "true" }, tiles({ plain: region.concepts }, perTile)),
     el(
       "div.facts",
       el("b", count(region.concepts, "concept")),
-      region.derived && el("span.mark", { title: "No author has written this area’s line; it comes from its titles" }, "derived line"),
+      region.derived &&
+        el(
+          "span.mark",
+          { title: "No author has written this area’s line; it comes from its titles" },
+          "derived line",
+        ),
     ),
   );
 }
@@ -81,8 +108,15 @@ function card(region, perTile) {
 function showHealth(node, region, counts, perTile) {
   node.querySelector(".tiles").replaceChildren(...tiles(counts, perTile));
   const notes = [
-    ...["verified", "draft", "deprecated", "stale"].map((key) => counts[key] && el("span", `${counts[key].toLocaleString("en")} ${key}`)),
-    counts.findings && el("a.mark.warn", { href: `#/lint?${new URLSearchParams({ area: region.id })}` }, count(counts.findings, "finding")),
+    ...["verified", "draft", "deprecated", "stale"].map(
+      (key) => counts[key] && el("span", `${counts[key].toLocaleString("en")} ${key}`),
+    ),
+    counts.findings &&
+      el(
+        "a.mark.warn",
+        { href: `#/lint?${new URLSearchParams({ area: region.id })}` },
+        count(counts.findings, "finding"),
+      ),
   ];
   node.querySelector(".facts").append(...notes.filter(Boolean));
 }
@@ -96,7 +130,10 @@ function tiles(counts, perTile) {
 function legend(perTile) {
   return el(
     "span.legend",
-    el("span", perTile === 1 ? "One square is one concept:" : `One square is up to ${count(perTile, "concept")}:`),
+    el(
+      "span",
+      perTile === 1 ? "One square is one concept:" : `One square is up to ${count(perTile, "concept")}:`,
+    ),
     Object.entries(CONDITIONS).map(([condition, label]) => el("span", el(`i.tile.${condition}`), label)),
   );
 }

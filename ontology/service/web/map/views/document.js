@@ -10,7 +10,8 @@ import { picks } from "../picks.js";
 import { addressButton, heading, marks, trail } from "../rows.js";
 import { neighbours } from "./neighbours.js";
 
-const FRONTMATTER = /^\ufeff?\s*(?:---|\+\+\+)[ \t]*\n((?=[^\n]*[:=]|[#[\n])[^]*?\n)?(?:---+|\.\.\.|\+\+\+)[ \t]*(?:\n|$)/;
+const FRONTMATTER =
+  /^\ufeff?\s*(?:---|\+\+\+)[ \t]*\n((?=[^\n]*[:=]|[#[\n])[^]*?\n)?(?:---+|\.\.\.|\+\+\+)[ \t]*(?:\n|$)/;
 const LONGEST_RENDERED = 1_000_000; // characters; beyond it a page is plain text, to keep the browser responsive
 
 export async function documentView({ id }) {
@@ -20,14 +21,20 @@ export async function documentView({ id }) {
   const region = regionOf(node.region);
   const prose = rendered(node, address);
   const title = heading(node.name, describes(node, prose) && node.one_liner, holders(address));
-  if (prose.firstElementChild?.matches("h1") && prose.firstElementChild.textContent === node.name) prose.firstElementChild.remove();
+  if (prose.firstElementChild?.matches("h1") && prose.firstElementChild.textContent === node.name)
+    prose.firstElementChild.remove();
   const content = el(
     "div.page",
     { "--hue": hueOf(region) },
     trail(region, node.id),
     el(
       "div.document",
-      el("article", title, prose, el("details.source", el("summary", "The file as written"), el("pre", node.body))),
+      el(
+        "article",
+        title,
+        prose,
+        el("details.source", el("summary", "The file as written"), el("pre", node.body)),
+      ),
       el("aside", standing(node, address), neighbours(node), outline(prose, address)),
     ),
   );
@@ -36,8 +43,12 @@ export async function documentView({ id }) {
 
 function rendered(node, address) {
   if (!node.body) return el("div.prose", el("p.quiet", "This file is empty."));
-  if (node.markdown === false || node.body.length > LONGEST_RENDERED) return el("div.prose", el("pre", node.body));
-  return el("div.prose", render(node.body.replace(/\r\n?/g, "\n").replace(FRONTMATTER, ""), address, node.links));
+  if (node.markdown === false || node.body.length > LONGEST_RENDERED)
+    return el("div.prose", el("pre", node.body));
+  return el(
+    "div.prose",
+    render(node.body.replace(/\r\n?/g, "\n").replace(FRONTMATTER, ""), address, node.links),
+  );
 }
 
 // A description that is only the document's first sentence is not said twice.
@@ -55,7 +66,10 @@ function standing(node, address) {
     el(
       "dl",
       fact("Type", node.kind),
-      fact("Status", marks({ status: node.status ?? "stable", stale: node.stale, executable: node.executable })),
+      fact(
+        "Status",
+        marks({ status: node.status ?? "stable", stale: node.stale, executable: node.executable }),
+      ),
       fact("Trust", node.trust ? marks({ trust: node.trust }) : el("span.mark", "unverified")),
       fact("Review by", node.stale_after?.replace(/T00:00(:00)?Z$/, "")),
       fact("Tags", node.tags?.length && node.tags.map(search)),
@@ -67,6 +81,10 @@ function standing(node, address) {
 
 function outline(prose, address) {
   const headings = [...prose.querySelectorAll(":is(h1, h2, h3)[data-anchor]")];
-  const link = (each) => el(`a.${each.localName}`, { href: hrefOf(`${address}#${each.dataset.anchor}`) }, each.textContent);
-  return headings.length > 1 && el("nav.panel.outline", { "aria-label": "Sections" }, el("h2", "Sections"), headings.map(link));
+  const link = (each) =>
+    el(`a.${each.localName}`, { href: hrefOf(`${address}#${each.dataset.anchor}`) }, each.textContent);
+  return (
+    headings.length > 1 &&
+    el("nav.panel.outline", { "aria-label": "Sections" }, el("h2", "Sections"), headings.map(link))
+  );
 }

@@ -14,7 +14,8 @@ export const person = () => ({ kind: "person", name: localStorage.getItem(NAME) 
 export function draftView() {
   const members = el("div.members");
   const problem = el("p.notice.bad", { role: "alert", hidden: true });
-  const showMembers = () => members.replaceChildren(...[...drafted].map(([address, member]) => reason(address, member, toggle)));
+  const showMembers = () =>
+    members.replaceChildren(...[...drafted].map(([address, member]) => reason(address, member, toggle)));
   function toggle(address, name) {
     toggleDrafted(address, name);
     showMembers();
@@ -26,14 +27,22 @@ export function draftView() {
   const choice = (region) =>
     el(
       "button.button.choice",
-      { type: "button", "data-pin": region.fetch, "--hue": hueOf(region), onclick: () => toggle(region.fetch, region.title) },
+      {
+        type: "button",
+        "data-pin": region.fetch,
+        "--hue": hueOf(region),
+        onclick: () => toggle(region.fetch, region.title),
+      },
       region.title,
     );
   showMembers();
   const content = el(
     "form.page.slim.form",
     { onsubmit: submit },
-    heading("New overlay", "Pick every area or row that the question belongs to, and say why. The + beside any row adds it here."),
+    heading(
+      "New overlay",
+      "Pick every area or row that the question belongs to, and say why. The + beside any row adds it here.",
+    ),
     field("Question", question, (value) => (question = value)),
     field("Your name", person().name, (value) => localStorage.setItem(NAME, value)),
     el("div.tools", { role: "group", "aria-label": "Areas" }, known.areas.regions.map(choice)),
@@ -54,13 +63,21 @@ async function create() {
 }
 
 function field(label, value, keep) {
-  return el("label.field", label, el("input", { required: true, value, oninput: ({ target }) => keep(target.value) }));
+  return el(
+    "label.field",
+    label,
+    el("input", { required: true, value, oninput: ({ target }) => keep(target.value) }),
+  );
 }
 
 function reason(address, member, toggle) {
   return el(
     "div.reason",
     field(`Why ${member.name}?`, member.why, (value) => (member.why = value)),
-    el("button.button", { type: "button", "aria-label": `Remove ${member.name}`, onclick: () => toggle(address) }, "Remove"),
+    el(
+      "button.button",
+      { type: "button", "aria-label": `Remove ${member.name}`, onclick: () => toggle(address) },
+      "Remove",
+    ),
   );
 }

@@ -13,7 +13,12 @@ const LABEL_CHARS = 30;
 
 export function neighbours(node) {
   const [from, to] = [node.backlinks, node.links].map((links) => distinct(links, node.id));
-  if (!from.length && !to.length) return el("section.panel", el("h2", "Links"), el("p.quiet", "No document links here, and it links to none."));
+  if (!from.length && !to.length)
+    return el(
+      "section.panel",
+      el("h2", "Links"),
+      el("p.quiet", "No document links here, and it links to none."),
+    );
   const [above, below] = [from, to].map((links) => links.slice(0, MOST_DRAWN));
   const middle = STEP / 2 + above.length * STEP + (above.length ? GAP : 4);
   const stops = [
@@ -27,12 +32,21 @@ export function neighbours(node) {
     el("div.named", el("h2", "Links"), el("span.quiet", `${from.length} in, ${to.length} out`)),
     svg(
       "svg.neighbours",
-      { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "What links here, and what this links to" },
+      {
+        viewBox: `0 0 ${WIDTH} ${height}`,
+        role: "group",
+        "aria-label": "What links here, and what this links to",
+      },
       stops,
       svg("circle.here", { cx: TRUNK, cy: middle, r: 8 }),
       svg("text.here", { x: TRUNK + 18, y: middle }, clipped(node.name)),
     ),
-    rest.length > 0 && el("details.outline", el("summary", `${rest.length} more`), rest.map((link) => el("a", { href: hrefOf(link.fetch) }, link.name))),
+    rest.length > 0 &&
+      el(
+        "details.outline",
+        el("summary", `${rest.length} more`),
+        rest.map((link) => el("a", { href: hrefOf(link.fetch) }, link.name)),
+      ),
   );
 }
 
@@ -48,9 +62,15 @@ function stop(link, y, middle) {
   const arrow = inbound ? `M${TRUNK - 4} ${middle - 19}l4 6 4-6` : `M${STOP - 15} ${y - 4}l6 4-6 4`;
   return svg(
     "a",
-    { href: hrefOf(link.fetch), "aria-label": `${inbound ? "Linked from" : "Links to"} ${link.name}`, "--hue": hueOf(regionHolding(link.id)) },
+    {
+      href: hrefOf(link.fetch),
+      "aria-label": `${inbound ? "Linked from" : "Links to"} ${link.name}`,
+      "--hue": hueOf(regionHolding(link.id)),
+    },
     svg("title", link.id),
-    svg("path", { d: `M${STOP - (inbound ? 0 : 10)} ${y}H${TRUNK + 14}Q${TRUNK} ${y} ${TRUNK} ${bend}V${middle + (inbound ? -14 : 0)}${arrow}` }),
+    svg("path", {
+      d: `M${STOP - (inbound ? 0 : 10)} ${y}H${TRUNK + 14}Q${TRUNK} ${y} ${TRUNK} ${bend}V${middle + (inbound ? -14 : 0)}${arrow}`,
+    }),
     svg("circle", { cx: STOP, cy: y, r: 5 }),
     svg("text", { x: STOP + 12, y }, clipped(link.name)),
   );

@@ -12,7 +12,9 @@ const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "me
 
 export async function overlaysView() {
   const { overlays } = await ask("/v1/overlays");
-  const [open, ended] = [true, false].map((wanted) => overlays.filter((each) => (each.state === "open") === wanted));
+  const [open, ended] = [true, false].map((wanted) =>
+    overlays.filter((each) => (each.state === "open") === wanted),
+  );
   const content = el(
     "div.page.slim",
     heading(
@@ -29,25 +31,43 @@ export async function overlaysView() {
 export async function overlayView({ id }, reload) {
   const address = `/v1/overlays/${encodeURIComponent(id)}`;
   const overlay = await ask(address);
-  const close = (outcome) => () => ask(`${address}/close`, "POST", { outcome, used: [], by: person() }).then(() => reload(), (error) => toast(error.message));
+  const close = (outcome) => ask(`${address}/close`, "POST", { outcome, used: [], by: person() });
+  const closer = (outcome, label) =>
+    el(
+      "button.button",
+      {
+        onclick: () =>
+          close(outcome).then(
+            () => reload(),
+            (error) => toast(error.message),
+          ),
+      },
+      label,
+    );
   const content = el(
     "div.page.slim",
     el("nav.trail", el("a", { href: "#/overlays" }, "Overlays")),
     heading(
       overlay.question,
       "",
-      el(
-        "div.tools",
-        state(overlay),
-        el("span.quiet", `${byline(overlay)} · ${overlay.id}`),
-        overlay.state === "open" && [el("button.button", { onclick: close("answered") }, "Close as answered"), el("button.button", { onclick: close("not_found") }, "Close as not found")],
-      ),
+      el("div.tools", state(overlay), el("span.quiet", `${byline(overlay)} · ${overlay.id}`)),
+      overlay.state === "open" &&
+        el("div.tools", closer("answered", "Close as answered"), closer("not_found", "Close as not found")),
     ),
     overlay.sections.map(section),
     el("h2.part", "Trail"),
     el(
       "ol.steps",
-      overlay.trail.map((step) => el("li", el("b", step.by.name), step.op === "add" ? " added " : " removed ", link(step.address), `: ${step.why} `, el("time.quiet", when(step.at)))),
+      overlay.trail.map((step) =>
+        el(
+          "li",
+          el("b", step.by.name),
+          step.op === "add" ? " added " : " removed ",
+          link(step.address),
+          `: ${step.why} `,
+          el("time.quiet", when(step.at)),
+        ),
+      ),
       overlay.used.map((used) => el("li", "The answer used ", link(used.address), ` (${used.how})`)),
     ),
   );
@@ -55,17 +75,23 @@ export async function overlayView({ id }, reload) {
 }
 
 const link = (address) => el("a", { href: hrefOf(address) }, address);
-const byline = ({ by, at, members, rows }) => `${by.name} (${by.kind}) · ${when(at)} · ${count(members.length, "member")}, ${count(rows, "row")}`;
+const byline = ({ by, at, members, rows }) =>
+  `${by.name} (${by.kind}) · ${when(at)} · ${count(members.length, "member")}, ${count(rows, "row")}`;
 
 function state(overlay) {
-  const tone = { answered: "good", not_found: "warn" }[overlay.outcome] ?? (overlay.state === "open" ? "open" : "");
+  const tone =
+    { answered: "good", not_found: "warn" }[overlay.outcome] ?? (overlay.state === "open" ? "open" : "");
   return el(`span.mark.${tone}`, (overlay.outcome ?? overlay.state).replace("_", " "));
 }
 
 function summary(overlay) {
   return el(
     "li.row.dr",
-    el("div.what", el("div.named", el("a.name", { href: `#/overlays/${overlay.id}` }, overlay.question), state(overlay)), el("p", byline(overlay))),
+    el(
+      "div.what",
+      el("div.named", el("a.name", { href: `#/overlays/${overlay.id}` }, overlay.question), state(overlay)),
+      el("p", byline(overlay)),
+    ),
   );
 }
 
@@ -74,7 +100,10 @@ function section({ member, title, why, rows, gone }) {
   return el(
     "section.member",
     { "--hue": hueOf(view === "area" ? regionOf(id) : regionHolding(id)) },
-    el("h2.part", gone ? [title, " ", el("span.mark.bad", "gone")] : el("a", { href: hrefOf(member) }, title)),
+    el(
+      "h2.part",
+      gone ? [title, " ", el("span.mark.bad", "gone")] : el("a", { href: hrefOf(member) }, title),
+    ),
     el("p.quiet", `Because: ${why}`),
     !gone && growingList(rows, row),
   );

@@ -8,18 +8,29 @@ import { heading } from "../rows.js";
 export function refusalView(error, retry) {
   if (error.status === 401) return tokenView(retry);
   const title = error.status === 404 ? "Nothing is at this address" : "This cannot be shown just now";
-  const words = error.message.split(/(\/v1\/\S+)/).map((piece, at) => (at % 2 ? el("a", { href: hrefOf(piece) }, piece) : piece));
+  const words = error.message
+    .split(/(\/v1\/\S+)/)
+    .map((piece, at) => (at % 2 ? el("a", { href: hrefOf(piece) }, piece) : piece));
   const content = el(
     "div.page.slim",
     heading(title),
     el("p.notice", { role: "alert" }, words),
-    el("div.tools", el("button.button", { onclick: () => retry() }, "Try again"), el("a.button", { href: "#/" }, "Go to the areas")),
+    el(
+      "div.tools",
+      el("button.button", { onclick: () => retry() }, "Try again"),
+      el("a.button", { href: "#/" }, "Go to the areas"),
+    ),
   );
   return { title, content };
 }
 
 function tokenView(retry) {
-  const input = el("input", { type: "password", required: true, autofocus: true, autocomplete: "current-password" });
+  const input = el("input", {
+    type: "password",
+    required: true,
+    autofocus: true,
+    autocomplete: "current-password",
+  });
   function submit(event) {
     event.preventDefault();
     keepToken(input.value.trim());

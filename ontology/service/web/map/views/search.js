@@ -10,18 +10,29 @@ import { heading, marks } from "../rows.js";
 
 const HITS = 12;
 const SHORTEST_MARKED = 3; // letters, where a script puts spaces between words
-const SMALL_WORDS = new Set("the and for how what when where which who why with does can are our you from that this".split(" "));
+const SMALL_WORDS = new Set(
+  "the and for how what when where which who why with does can are our you from that this".split(" "),
+);
 
 export async function searchView({ query }) {
   const q = query.get("q")?.trim();
-  if (!q) return { title: "Search", content: el("div.page.slim", heading("Search", "Type a question, or the words that a document would use.")) };
+  if (!q)
+    return {
+      title: "Search",
+      content: el(
+        "div.page.slim",
+        heading("Search", "Type a question, or the words that a document would use."),
+      ),
+    };
   const found = await ask(`/v1/search?${new URLSearchParams({ q, top_k: HITS })}`);
   const corrected = Object.entries(found.corrected ?? {});
   const words = wordPattern([q, ...corrected.map(([, right]) => right)].join(" "));
   const content = el(
     "div.page.slim",
     heading(
-      found.results.length ? `${found.results.length === HITS ? "The best " : ""}${count(found.results.length, "hit")}` : "No hits",
+      found.results.length
+        ? `${found.results.length === HITS ? "The best " : ""}${count(found.results.length, "hit")}`
+        : "No hits",
       "",
       el(
         "p.quiet",
@@ -31,8 +42,16 @@ export async function searchView({ query }) {
       ),
     ),
     found.results.length
-      ? el("ol.rows", found.results.map((each) => hit(each, words)))
-      : el("p.notice", "That does not show that the answer is missing. Try other words, or ", el("a", { href: "#/" }, "pick an area"), "."),
+      ? el(
+          "ol.rows",
+          found.results.map((each) => hit(each, words)),
+        )
+      : el(
+          "p.notice",
+          "That does not show that the answer is missing. Try other words, or ",
+          el("a", { href: "#/" }, "pick an area"),
+          ".",
+        ),
   );
   return { title: q, content };
 }
@@ -44,7 +63,11 @@ function hit(found, words) {
     { "--hue": hueOf(region) },
     el(
       "div.what",
-      el("div.named", el("a.name", { href: hrefOf(found.address) }, marked(found.title, words)), marks(found)),
+      el(
+        "div.named",
+        el("a.name", { href: hrefOf(found.address) }, marked(found.title, words)),
+        marks(found),
+      ),
       el("p.path", found.address.replace(/^\/v1\/nodes\/|\/body(?=#|$)/g, "")),
       el("p.passage", passage(found.passage, words)),
       holders(found.address),
@@ -58,18 +81,24 @@ function passage(text, words) {
   const bare = text
     .replace(/\[([^[\]]+)\]\([^()]*\)/g, "$1")
     .replace(/^\|[ :|-]+\|\n|^> |\*\*/gm, "")
-    .replace(/^#+ (.*)\s*/gm, "$1: ")
+    .replace(/^#+ (.*)(\s*)/gm, (_, words, more) => (more ? `${words}: ` : words))
     .replace(/\s*\n(?![-*|] |\d+\. )/g, " ")
     .replace(/\n+/g, "\n");
-  return bare.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? el("code", marked(piece, words)) : marked(piece, words)));
+  return bare
+    .split(/`([^`\n]+)`/)
+    .map((piece, at) => (at % 2 ? el("code", marked(piece, words)) : marked(piece, words)));
 }
 
 // A rough stand-in for the server's stemmer: a word matches by its start, less a common ending.
 function wordPattern(text) {
-  const words = (text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).filter((word) => !SMALL_WORDS.has(word));
+  const words = (text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).filter(
+    (word) => !SMALL_WORDS.has(word),
+  );
   const forms = words.flatMap((word) => {
     if (/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(word)) return [word];
-    return word.length < SHORTEST_MARKED ? [] : [`(?<![\\p{L}\\p{N}])${word.replace(/(?<=.{4})(?:ing|e[sd]?|s)$/, "")}\\p{L}{0,4}(?!\\p{L})`];
+    return word.length < SHORTEST_MARKED
+      ? []
+      : [`(?<![\\p{L}\\p{N}])${word.replace(/(?<=.{4})(?:ing|e[sd]?|s)$/, "")}\\p{L}{0,4}(?!\\p{L})`];
   });
   return new RegExp(`(${forms.join("|") || "(?!)"})`, "iu");
 }

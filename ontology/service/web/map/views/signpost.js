@@ -29,7 +29,13 @@ export function signpost(regions) {
 function arm(region, at) {
   return el(
     `a.arm.${at % 2 ? "west" : "east"}`,
-    { href: hrefOf(region.fetch), tabindex: -1, title: region.use_when, "--hue": hueOf(region), "--tilt": `${TILTS[at]}deg` },
+    {
+      href: hrefOf(region.fetch),
+      tabindex: -1,
+      title: region.use_when,
+      "--hue": hueOf(region),
+      "--tilt": `${TILTS[at]}deg`,
+    },
     el("span", region.title),
     el("b", region.concepts.toLocaleString("en")),
   );

@@ -28,15 +28,36 @@ function page(region, above, title, lead, address, entries) {
   const list = el("div", growingList(entries, row));
   function narrow({ target }) {
     const wanted = target.value.trim().toLowerCase();
-    const kept = entries.filter((entry) => `${entry.id} ${entry.name} ${entry.one_liner}`.toLowerCase().includes(wanted));
-    list.replaceChildren(kept.length ? growingList(kept, row) : el("p.quiet", "No row of this table has that. Search looks inside the documents."));
+    const kept = entries.filter((entry) =>
+      `${entry.id} ${entry.name} ${entry.one_liner}`.toLowerCase().includes(wanted),
+    );
+    list.replaceChildren(
+      kept.length
+        ? growingList(kept, row)
+        : el("p.quiet", "No row of this table has that. Search looks inside the documents."),
+    );
   }
   const tools = el(
     "div.tools",
     addressButton(address),
     el("span.quiet", count(entries.length, "row")),
     picks(address, title),
-    entries.length >= FILTER_FROM && el("input.filter", { type: "search", placeholder: "Filter these rows", "aria-label": "Filter these rows", oninput: narrow }),
+    entries.length >= FILTER_FROM &&
+      el("input.filter", {
+        type: "search",
+        placeholder: "Filter these rows",
+        "aria-label": "Filter these rows",
+        oninput: narrow,
+      }),
   );
-  return { title, content: el("div.page.slim", { "--hue": hueOf(region) }, above, heading(title, lead, tools, holders(address)), list) };
+  return {
+    title,
+    content: el(
+      "div.page.slim",
+      { "--hue": hueOf(region) },
+      above,
+      heading(title, lead, tools, holders(address)),
+      list,
+    ),
+  };
 }
