@@ -61,8 +61,13 @@ def tantivy_engine(texts, language):
     searcher = index.searcher()
 
     def search(query, count):
-        terms = [(tantivy.Occur.Should, tantivy.Query.term_query(schema, "text", each)) for each in words(query)]
-        return [searcher.doc(at)["at"][0] for _, at in searcher.search(tantivy.Query.boolean_query(terms), count).hits]
+        terms = [
+            (tantivy.Occur.Should, tantivy.Query.term_query(schema, "text", each)) for each in words(query)
+        ]
+        return [
+            searcher.doc(at)["at"][0]
+            for _, at in searcher.search(tantivy.Query.boolean_query(terms), count).hits
+        ]
 
     return search
 

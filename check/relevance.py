@@ -23,7 +23,14 @@ from ontology.sources.source import Source
 from ranking import Options
 
 FLOORS = json.loads(Path(__file__).with_name("relevance-floors.json").read_text())
-LANGUAGES = {"de": "german", "es": "spanish", "ru": "russian", "el": "greek", "tr": "turkish", "ro": "romanian"}
+LANGUAGES = {
+    "de": "german",
+    "es": "spanish",
+    "ru": "russian",
+    "el": "greek",
+    "tr": "turkish",
+    "ro": "romanian",
+}
 LANGUAGES.update({"ar": "arabic", "hi": "hindi", "zh": None, "th": None, "vi": None, "jsquad": None})
 UNFUSED = Options(rrf_weight_jaccard=0, rrf_weight_levenshtein=0)
 FUSION_LOSS = 0.002  # the most that the title rankers may cost
@@ -97,7 +104,9 @@ def measure(name, folder, snapshot, given):
     for file in sorted(folder.glob("queries*.jsonl"), reverse=True):
         rows = datasets.queries(file)
         beside = {"unfused": score(snapshot, rows, UNFUSED), **of_peers(rows)}
-        beside.update({label: score(snapshot, rows, each) for label, each in ABLATIONS.items() if given.ablate})
+        beside.update(
+            {label: score(snapshot, rows, each) for label, each in ABLATIONS.items() if given.ablate}
+        )
         yield name + file.stem[len("queries") :], score(snapshot, rows, Options()), beside
     if name == "xquad-articles-en" or (name not in FLOORS and all("answer" in row for row in rows)):
         first, any_of_five = passages(snapshot, rows)
@@ -107,9 +116,13 @@ def measure(name, folder, snapshot, given):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("sets", nargs="*")
-    parser.add_argument("--peers", action="store_true", help="beside bm25s, tantivy and FTS5 (the `bench` extra)")
+    parser.add_argument(
+        "--peers", action="store_true", help="beside bm25s, tantivy and FTS5 (the `bench` extra)"
+    )
     parser.add_argument("--ablate", action="store_true", help="with each signal turned off in turn")
     given = parser.parse_args()
     names = given.sets or [name for name in FLOORS if (datasets.ARCHIVES / f"{name}.tar.gz").exists()]
@@ -121,7 +134,10 @@ def main():
         with tempfile.TemporaryDirectory() as cache:
             snapshot = Library({"": Source(str(folder / "bundle"))}, cache).use(lambda snapshot: snapshot)
             for label, ours, beside in measure(folder.name, folder, snapshot, given):
-                print(f"{label:28}{ours:.3f}  " + "  ".join(f"{k} {v:.3f}" for k, v in beside.items()), flush=True)
+                print(
+                    f"{label:28}{ours:.3f}  " + "  ".join(f"{k} {v:.3f}" for k, v in beside.items()),
+                    flush=True,
+                )
                 floor = max(FLOORS.get(label, 0), beside.get("unfused", 0) - FUSION_LOSS)
                 if ours < floor:
                     failures.append(f"FAILED: {label} is {ours:.4f}, below {floor:.4f}")

@@ -95,7 +95,9 @@ def with_typo(query, chance):
 
 
 def megabytes(client, field):
-    return int(re.search(field + r":\s*(\d+)", Path(f"/proc/{client.process.pid}/status").read_text())[1]) / 1000
+    return (
+        int(re.search(field + r":\s*(\d+)", Path(f"/proc/{client.process.pid}/status").read_text())[1]) / 1000
+    )
 
 
 def cpu_seconds(client):
@@ -123,7 +125,9 @@ def measure_build(size, bundle, texts):
         command = [sys.executable, LAUNCHER, "index", "--bundle", str(bundle)]
         ours.append(timed(subprocess.run, command, check=True, capture_output=True))
     ratio(size, "index / bm25s", min(ours), min(theirs))
-    return min(ours), lambda query: model.retrieve(tokenise([query], return_ids=False), k=10, show_progress=False)
+    return min(ours), lambda query: model.retrieve(
+        tokenise([query], return_ids=False), k=10, show_progress=False
+    )
 
 
 def measure_serving(size, bundle, texts, queries, okf):
@@ -140,10 +144,20 @@ def measure_serving(size, bundle, texts, queries, okf):
         report(size, "memory, MB", memory)
     with PipeClient("--bundle", bundle) as client:
         chance = random.Random(1)
-        ratio(size, "typos / search", statistics.median(round_trips(client, [with_typo(q, chance) for q in queries])), search)
+        ratio(
+            size,
+            "typos / search",
+            statistics.median(round_trips(client, [with_typo(q, chance) for q in queries])),
+            search,
+        )
     if okf and size == "small":
         with PipeClient(command=[okf, "serve-mcp", str(bundle)], revision="2025-06-18") as client:
-            ratio(size, "search / okf-retrieve", search, statistics.median(round_trips(client, queries, "search")))
+            ratio(
+                size,
+                "search / okf-retrieve",
+                search,
+                statistics.median(round_trips(client, queries, "search")),
+            )
     return memory
 
 
@@ -176,7 +190,9 @@ def measure_in_process(size, bundle, queries, peer, build):
             file.write(f"\nzebra{number}crossing\n")
         while library.is_fresh():
             time.sleep(0.05)
-        took = timed(library.use, lambda snapshot: ranking.search(snapshot.index, f"zebra{number}crossing").hits[0])
+        took = timed(
+            library.use, lambda snapshot: ranking.search(snapshot.index, f"zebra{number}crossing").hits[0]
+        )
         return took - library.look_seconds
 
     ratio(size, "edit / index", statistics.median(map(edit, range(5))), build)
@@ -191,17 +207,26 @@ def measure_endurance(size, bundle, queries):
                 query = " ".join(chance.sample(words, 4)) + f" w{chance.random()}" * (number % 2)
                 client.call("discover_concepts", query=with_typo(query + " page", chance))
             sizes.append(megabytes(client, "VmHWM"))
-        report(size, "memory growth", sizes[-1] / sizes[0], f"{sizes[0]:.1f} MB at 20,000 queries, {sizes[-1]:.1f} at 100,000")
+        report(
+            size,
+            "memory growth",
+            sizes[-1] / sizes[0],
+            f"{sizes[0]:.1f} MB at 20,000 queries, {sizes[-1]:.1f} at 100,000",
+        )
         before = cpu_seconds(client)
         time.sleep(30)
         report(size, "idle, % of a core", (cpu_seconds(client) - before) / 30 * 100)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("sizes", nargs="*", default=["small", "large", "huge", "long"])
     parser.add_argument("--okf", help="the `okf` command")
-    parser.add_argument("--quick", action="store_true", help="leave out the 100,000 queries and the idle half minute")
+    parser.add_argument(
+        "--quick", action="store_true", help="leave out the 100,000 queries and the idle half minute"
+    )
     given = parser.parse_args()
     queries = [row["query"] for row in datasets.queries(datasets.unpacked("tldr") / "queries.jsonl")]
     costs = {}

@@ -9,7 +9,7 @@ from ontology.syntax.inline import clip
 FIRST_LINE = 250  # all that Codex shows until the model looks the tools up
 BUDGET = 2048  # where Claude Code has cut instructions and descriptions
 
-_DERIVED_LENGTHS = (420, 300, 220, 160, 120, 90, 60, 40)
+_DERIVED_LENGTHS = (40, 1200)  # the least that says anything, and the most that there is
 _WHEN = "Look here before you answer or write code on these topics: it is the team's own, and beats what you remember."
 _SEARCH = (
     "Search first with discover_concepts; a hit's passage often is the answer. If search fails, walk "
@@ -36,11 +36,9 @@ def topic_line(areas: Json) -> str:
     if not regions:
         return "The team's knowledge. knowledge_table() lists its areas."
     names = [clip(tables.one_line(region.get("id")), 60) for region in regions[:FIRST_LINE]]
-    lines = [topics.keywords(tables.area_line(region)) for region in regions[:FIRST_LINE]]
-    words = [
-        [word for word in line if word.lower() not in (name.lower(), "holds")]
-        for name, line in zip(names, lines)
-    ]
+    # What follows a colon is a list of topics, more to the point than what leads up to it.
+    lines = [topics.keywords(tables.area_line(region).rpartition(": ")[2]) for region in regions[:FIRST_LINE]]
+    words = [[word for word in line if word.lower() != name.lower()] for name, line in zip(names, lines)]
     for count in range(24, -1, -1):
         items = [
             f"{name} ({' '.join(each[:count])})" if each[:count] else name for name, each in zip(names, words)
@@ -108,11 +106,20 @@ def _with_areas(head: list[str], areas: Json) -> str:
         return "\n".join([*head, _PARTIAL])
     head.append("Areas, and when to use each:")
     footer = _PARTIAL if areas.get("partial") else tables.absence(areas, whole=True)
-    for most in _DERIVED_LENGTHS:
-        rows = [_row(region, most) for region in regions[: BUDGET // len(address.AREAS)]]
-        text = "\n".join([*head, *rows, footer])
-        if _length(text) <= BUDGET:
-            return text
+    shortest, longest = _DERIVED_LENGTHS
+
+    def rows_within(most: int) -> list[str]:
+        return [_row(region, most) for region in regions[: BUDGET // len(address.AREAS)]]
+
+    def fits(most: int) -> bool:
+        return _length("\n".join([*head, *rows_within(most), footer])) <= BUDGET
+
+    if fits(shortest):
+        while shortest < longest:
+            middle = (shortest + longest + 1) // 2
+            shortest, longest = (middle, longest) if fits(middle) else (shortest, middle - 1)
+        return "\n".join([*head, *rows_within(shortest), footer])
+    rows = rows_within(shortest)
     names = [tables.one_line(region.get("id")) for region in regions]
     room = BUDGET - _length("\n".join([*head, "Also: ", _PARTIAL]))
     spare = room - min(_length(", ".join(names)) + 20, room * 2 // 3)  # names come first, then what lines fit

@@ -34,15 +34,14 @@ def entries_in(index_text: str) -> dict[str, str]:
 
 
 def front_line(cards: list[Card], entry: str) -> Line:
-    """What authors wrote of a folder, in its front pages or its parent's index. A mere first sentence is not authored."""
+    """What authors wrote of a folder, in its front pages or its parent's index. A mere lead is not authored."""
     written = [card.more.get("use_when", "") for card in cards]
     written += [card.description for card in cards if "undescribed" not in card.more]
     line = next(filter(None, [*written, entry]), "")
     if line:
         return Line(line, True)
-    return Line(
-        inline.clip(next((card.description for card in cards if card.description), ""), _LONGEST_LEAD), False
-    )
+    leads = (card.description for card in cards if card.description and "://" not in card.description)
+    return Line(inline.clip(next(leads, ""), _LONGEST_LEAD), False)
 
 
 class Lines:

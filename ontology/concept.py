@@ -55,12 +55,14 @@ def id_of(path: str) -> str:
 
 
 def readable(path: str) -> str:
-    """A path in NFC, with the bytes of a name that is not UTF-8 read as Latin-1."""
+    """A path in NFC. Bytes that the locale could not decode are read as UTF-8, or failing that as Latin-1."""
     if path.isascii():
         return path
-    return unicodedata.normalize(
-        "NFC", re.sub("[\ud800-\udfff]", lambda char: chr(ord(char[0]) & 0xFF), path)
-    )
+    data = re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", path).encode(errors="surrogateescape")
+    try:
+        return unicodedata.normalize("NFC", data.decode())
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
 
 
 def parse(path: str, text: str) -> Concept:

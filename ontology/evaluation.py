@@ -109,7 +109,8 @@ def _id(snapshot: Snapshot, label: str) -> str:
 
 def printed(report: Json) -> str:
     lines = [
-        f"{report['queries']} questions: nDCG@10 {report['ndcg@10']:.3f}, hit@5 {report['hit@5']:.3f}, MRR {report['mrr']:.3f}"
+        f"{report['queries']} questions: nDCG@10 {report['ndcg@10']:.3f}, "
+        f"hit@5 {report['hit@5']:.3f}, MRR {report['mrr']:.3f}"
     ]
     if report["unlabelled"]:
         lines.append(f"{report['unlabelled']} with no relevant id were left out.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import AbstractSet, Callable, Dict, Iterable, Mapping, Sequence, Set
+from typing import AbstractSet, Callable, Iterable, Mapping, Sequence
 
 from ontology import address, concept
 from ontology.errors import Failure
@@ -18,15 +18,15 @@ class _Facet:
     """The concepts that have each value, whatever its case."""
 
     def __init__(self) -> None:
-        self.holders: Dict[str, Set[int]] = {}
-        self.spellings: Dict[str, str] = {}
+        self.holders: dict[str, set[int]] = {}
+        self.spellings: dict[str, str] = {}
 
     def add(self, number: int, values: Iterable[str]) -> None:
         for value in filter(None, values):
             self.holders.setdefault(value.casefold(), set()).add(number)
             self.spellings.setdefault(value.casefold(), value)
 
-    def find(self, what: str, value: str) -> Set[int]:
+    def find(self, what: str, value: str) -> set[int]:
         if value.strip().casefold() not in self.holders:
             commonest = sorted(self.holders, key=lambda each: (-len(self.holders[each]), each))
             raise _unknown(what, value, [self.spellings[each] for each in commonest])

@@ -6,7 +6,8 @@ import re
 import time
 from typing import Any, Mapping
 
-_INSTANT = r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[Tt ]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(?:[Zz]|([-+])(\d\d?):?(\d\d)?)?)?"
+_DAY = r"(\d{4})[-/](\d\d?)[-/](\d\d?)"
+_INSTANT = _DAY + r"(?:[Tt ]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(?:[Zz]|([-+])(\d\d?):?(\d\d)?)?)?"
 
 
 def trust(verified: Any) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from itertools import combinations
+from bisect import bisect_right
+from itertools import accumulate, combinations
 from typing import Iterator, NamedTuple
 
 from ontology import address, advert, concept, lifecycle, tables, topics
@@ -68,6 +69,9 @@ class _Page:
         self._snapshot, self._number = snapshot, number
         self._text = snapshot.text(number)
         self._front = frontmatter.split(self._text)
+        self._body = markdown.unix_lines(self._text[self._front.body_start :])
+        self._first_line = markdown.unix_lines(self._text[: self._front.body_start]).count("\n") + 1
+        self._line_starts = list(accumulate(len(line) + 1 for line in self._body.split("\n")))
         self._okf = snapshot.prefix_of(snapshot.paths[number]) in snapshot.okf
 
     def findings(self) -> Iterator[Finding]:
@@ -117,22 +121,16 @@ class _Page:
             fix = "remove it, and describe a folder in its parent's index.md"
             yield self._at(extra[0], "warning", "okf", f"OKF allows no {extra[0]} in an index.md", fix)
         if self._snapshot.flags[self._number] & concept.LOG:
-            for heading in markdown.scan(self._body()).headings:
+            for heading in markdown.scan(self._body).headings:
                 if heading.level == 2 and lifecycle.instant(heading.text[:10]) is None:
                     finding = self._at(
                         "", "warning", "okf", "a log's heading is not a date", "write it as YYYY-MM-DD"
                     )
                     yield finding._replace(line=self._line(heading.offset))
 
-    def _body(self) -> str:
-        return markdown.unix_lines(self._text[self._front.body_start :])
-
     def _line(self, offset: int) -> int:
-        return (
-            markdown.unix_lines(self._text[: self._front.body_start]).count("\n")
-            + self._body().count("\n", 0, offset)
-            + 1
-        )
+        """Of an offset in the body."""
+        return self._first_line + bisect_right(self._line_starts, offset)
 
     def _broken_links(self) -> Iterator[Finding]:
         links = self._snapshot.derive(Links)
@@ -194,7 +192,9 @@ def _map(snapshot: Snapshot) -> Iterator[Finding]:
             snapshot, region, f"has a line that overlaps that of {earlier['id']}", "say what sets them apart"
         )
     if advert.is_cut({**listed, "search": True}):
-        message = f"the advertisement is over its budget of {advert.BUDGET:,} characters, so some areas go by name alone"
+        message = (
+            f"the advertisement is over its budget of {advert.BUDGET:,} characters, so lines are left out"
+        )
         yield Finding(
             "index.md",
             1,

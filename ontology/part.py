@@ -73,7 +73,9 @@ def _outline(parsed: Concept) -> list[tuple[int, int, int, str]]:
     if not headings or not headings[-1].offset:
         return [(0, 0, each.level, each.anchor) for each in headings]
     starts = block_starts(parsed.body.split("\n\n"))
-    return [(bisect_right(starts, each.offset) - 1, each.offset, each.level, each.anchor) for each in headings]
+    return [
+        (bisect_right(starts, each.offset) - 1, each.offset, each.level, each.anchor) for each in headings
+    ]
 
 
 def block_starts(blocks: Sequence[str]) -> list[int]:

@@ -30,6 +30,7 @@ _NEXT, _AFTER_COLON, _PREVIOUS = 0.2, 0.8, 0.1  # the share of a piece's chance 
 _OTHER_SECTION = 0.6  # a passage from one section has a closer address and is easier to read
 _LEAST_ELSEWHERE = 0.25  # the chance that it takes to leave the best piece's section
 _BY_LENGTH = 0.5  # 1 would fill the room with scraps, 0 would ignore length
+_DEEPEST = 6
 _GAP = "\n…\n"
 
 _ITEM = re.compile(r"\s{0,40}(?:[-*+]|\d{1,9}[.)])\s")
@@ -48,7 +49,7 @@ def choose(body: str, headings: Outline, clues: Clues, stream: bytes) -> tuple[s
     body = markdown.unix_lines(body)
     if headings and headings[0][2] == 1 and not body[: headings[0][1]].strip():
         headings = [(*headings[0][:3], ""), *headings[1:]]  # the title's section is the page
-    if len(body) <= LONGEST and not any([each[3] for each in headings]) and "<!--" not in body:
+    if len(body) <= LONGEST and not any(map(itemgetter(3), headings)) and "<!--" not in body:
         return body.strip("\n").rstrip(), ""
     page = _Page(body, headings, Evidence(clues, stream))
     spans = page.filled(page.chances())
@@ -68,6 +69,7 @@ class _Page:
         self.blocks = body.split("\n\n")
         self.starts = block_starts(self.blocks)
         self.offsets = [each[1] for each in headings]
+        self._heading_starts = set(self.offsets)
         self._has_table = "-|" in body or "- |" in body or ":|" in body or ": |" in body
         self._above = [0] * len(self.blocks)  # the evidence in the heading of each block's section
         ends = [*(each[0] for each in headings[1:]), len(self.blocks)]
@@ -77,20 +79,24 @@ class _Page:
 
     def chances(self) -> list[_Piece]:
         """The pieces that are read, in order. Part of a piece's chance passes to its neighbours."""
-        body, headings = self.body, set(self.offsets)
+        body, headings = self.body, self._heading_starts
         pieces = self._pieces()
         best = max(pieces)[0] if pieces else 0.0
         chances: list[_Piece] = []
         chance, first, last = 0.0, 0, -1  # the piece before
         for worth, start, end in pieces:
             own = passed = (worth / best) ** _SHARPNESS if best else float(not chances)
-            if start == last and start not in headings:
+            if start == last and (start not in headings or self._is_bare_heading(first, last)):
                 leads = first in headings or body.endswith((":\n\n", ":\n"), first, last)
                 passed += chance * (_AFTER_COLON if leads else _NEXT)
                 chances[-1] = (chance + own * _PREVIOUS, first, last)
             chance, first, last = piece = passed, start, end
             chances.append(piece)
         return chances
+
+    def _is_bare_heading(self, start: int, end: int) -> bool:
+        """A heading speaks for its subsections too."""
+        return start in self._heading_starts and "\n" not in self.body[start:end].strip()
 
     def _pieces(self) -> list[_Piece]:
         """Each with the worth of its own words and those around it."""
@@ -99,8 +105,12 @@ class _Page:
             worth[mask] + _FROM_HEADING * worth[above & ~mask] if above else worth[mask]
             for mask, above in zip(masks, self._above)
         ]
-        matching = sorted(compress(range(len(masks)), masks), key=worths.__getitem__, reverse=True)[:_BLOCKS_READ]
-        first = matching[0] if matching else next((at for at, text in enumerate(self.blocks) if text.strip()), 0)
+        matching = sorted(compress(range(len(masks)), masks), key=worths.__getitem__, reverse=True)[
+            :_BLOCKS_READ
+        ]
+        first = (
+            matching[0] if matching else next((at for at, text in enumerate(self.blocks) if text.strip()), 0)
+        )
         near = {*matching, *[at + 1 for at in matching], *range(max(0, first - 1), first + 4)}
         pieces: list[_Piece] = []
         for block in sorted(near):
@@ -127,7 +137,8 @@ class _Page:
         _, start, end = max(pieces, key=itemgetter(0))
         section = bisect_right(self.offsets, start + 1)
         low = self.offsets[section - 1] - 1 if section else 0
-        high = self.offsets[section] - 1 if section < len(self.offsets) else len(self.body)
+        level = self.headings[section - 1][2] if self._is_bare_heading(start, end) else _DEEPEST
+        high = next((each[1] - 1 for each in self.headings[section:] if each[2] <= level), len(self.body))
         order = [
             ((chance if low <= a < high else chance * _OTHER_SECTION) / (b - a + 20) ** _BY_LENGTH, a, b)
             for chance, a, b in pieces
@@ -174,7 +185,11 @@ class _Page:
             start = end - len(text) - 1
             if text and text[0] not in " \t`" and (text.endswith(":") if code else not _ITEM.match(text)):
                 last = start + _cuts(text)[-2]
-                leads = text.rstrip("*_ ").endswith((":", "：")) or text[0] == "#" or "\n\n" not in body[end - 1 : line]
+                leads = (
+                    text.rstrip("*_ ").endswith((":", "："))
+                    or text[0] == "#"
+                    or "\n\n" not in body[end - 1 : line]
+                )
                 return (last, end + (body[end : end + 1] == "\n")) if leads else None
             end = start
         return None
@@ -185,7 +200,7 @@ class _Page:
         inside = [each[2] for each in self.headings[first : bisect_right(self.offsets, end - 2)]]
         for at in range(first - 1, -1, -1):
             _, _, level, anchor = self.headings[at]
-            if level < min(inside, default=7):
+            if level < min(inside, default=_DEEPEST + 1):
                 return anchor
             inside.append(level)
         return ""

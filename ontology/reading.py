@@ -69,7 +69,9 @@ def _section(at: Address, text: str, base: str) -> tuple[int, int]:
             if heading.anchor == anchor:
                 ends = (each.offset for each in headings[number + 1 :] if each.level <= heading.level)
                 return heading.offset, next(ends, len(text))
-    missing = f"That document has no section {inline.clip(at.anchor, 100)!r}. All of it: {base}{Address('document', at.id)}"
+    missing = (
+        f"There is no section {inline.clip(at.anchor, 100)!r}. All of it: {base}{Address('document', at.id)}"
+    )
     raise NotFound("\n".join([missing, *_outline(at, headings, base)]))
 
 

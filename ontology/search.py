@@ -50,7 +50,9 @@ def rank(snapshot: Snapshot, question: Question, options: Options) -> Ranking:
 def search(snapshot: Snapshot, question: Question, options: Options) -> Json:
     ranking = rank(snapshot, question, options)
     clues = evidence.clues(ranking.query)
-    found: Json = {"results": [_hit(snapshot, hit, clues, ranking.stream(hit.number)) for hit in ranking.hits]}
+    found: Json = {
+        "results": [_hit(snapshot, hit, clues, ranking.stream(hit.number)) for hit in ranking.hits]
+    }
     if ranking.query.corrected:
         found["corrected"] = ranking.query.corrected
     if ranking.query.unmatched:

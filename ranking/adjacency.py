@@ -15,7 +15,9 @@ _MOST_FORMS = 3  # of an inflected word, on each side of a pair
 _HALF_WINDOW = 40  # bytes of stream, about 6 words; wider windows tell less apart
 
 
-def pairs(query: Query, found: Found, head: Iterable[int], stream: Callable[[int], bytes]) -> dict[int, float]:
+def pairs(
+    query: Query, found: Found, head: Iterable[int], stream: Callable[[int], bytes]
+) -> dict[int, float]:
     """Each pair of neighbours scores like a term, counted in the documents that hold both its words."""
     neighbours = {(a.term, b.term): (a, b) for a, b in zip(query.sequence, query.sequence[1:]) if a and b}
     bonus: dict[int, float] = {}

@@ -58,7 +58,10 @@ class Scorer:
         for field, (weight, discount) in enumerate(FIELDS.values()):
             each = lengths[field::STRIDE].tolist()
             average = sum(each) / max(1, len(each) - each.count(0)) or 1  # among the documents that have it
-            units = {length: int(_ONE * weight / (1 - discount + discount * length / average)) for length in set(each)}
+            units = {
+                length: int(_ONE * weight / (1 - discount + discount * length / average))
+                for length in set(each)
+            }
             self._units[field::STRIDE] = array("I", list(map(units.__getitem__, each)))
         self._terms: dict[tuple[str, ...], Term] = {}
         self._room = 0
@@ -82,7 +85,9 @@ class Scorer:
     def _score(self, keys: Sequence[str]) -> Term:
         """A running sum over the sorted occurrences, kept where each document ends, avoids a loop in Python."""
         slots = self._slots(keys)
-        sums = dict(zip(map(floordiv, slots, repeat(STRIDE)), accumulate(map(getitem, repeat(self._units), slots))))
+        sums = dict(
+            zip(map(floordiv, slots, repeat(STRIDE)), accumulate(map(getitem, repeat(self._units), slots)))
+        )
         ends = list(sums.values())
         idf = log(1 + (self._count - len(sums) + 0.5) / (len(sums) + 0.5))
         most, k1 = idf * (K1 + 1), K1 * _ONE

@@ -86,7 +86,9 @@ class Ranking:
     def _reordered(self, ranked: list[int], options: Options) -> list[int]:
         head = [number for number in ranked[: self._head] if self._scores[number]]
         if options.adjacency:
-            self._reward("adjacent", adjacency.pairs(self.query, self._found, head, self.stream), options.adjacency)
+            self._reward(
+                "adjacent", adjacency.pairs(self.query, self._found, head, self.stream), options.adjacency
+            )
         if self._long and options.sections:
             sections = {n: adjacency.best_section(self.query, self._found, n, self.stream(n)) for n in head}
             self._reward("best section", sections, options.sections)
@@ -98,7 +100,9 @@ class Ranking:
             return ranked
         alike = feedback.likeness(self.index, self._by_score(head), self._scores, self.stream)
         alike.update({number: alike[number] * DEMOTION for number in demoted if number in alike})
-        self._reward("like the best", alike, options.feedback * sum([each.weight for each in self.query.clauses]))
+        self._reward(
+            "like the best", alike, options.feedback * sum([each.weight for each in self.query.clauses])
+        )
         return ranked[:1] + self._by_score(ranked[1:])
 
     def _reward(self, reason: str, points: dict[int, float], weight: float) -> None:
@@ -120,7 +124,9 @@ class Ranking:
         votes = {name: each.index(number) + 1 for name, (each, _) in self._ballots.items() if number in each}
         held = [clause for clause in self.query.clauses if number in self._found[clause.term]]
         points = {each.word: self._found[each.term][number] * each.weight for each in held}
-        points.update({f"({why})": bonus[number] for why, bonus in self._bonuses.items() if bonus.get(number)})
+        points.update(
+            {f"({why})": bonus[number] for why, bonus in self._bonuses.items() if bonus.get(number)}
+        )
         return votes, {word: each / sum(points.values()) for word, each in points.items()}
 
 

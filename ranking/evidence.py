@@ -29,7 +29,9 @@ def clues(query: Query) -> Clues:
         for a, b in zip(query.sequence, query.sequence[1 : _MOST_WORDS + 1])
         if a and b and a.term in places and b.term in places
     }
-    words = [([f" {stem} ".encode() for stem in each.stems], each.weight * each.term.idf**_IDF) for each in clauses]
+    words = [
+        ([f" {stem} ".encode() for stem in each.stems], each.weight * each.term.idf**_IDF) for each in clauses
+    ]
     return Clues(words, list(pairs))
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from os.path import commonprefix
-
 from ranking import tokens
 from ranking.index import Index
 from ranking.levenshtein import similarity
@@ -42,8 +40,4 @@ def family(index: Index, stem: str) -> list[str]:
     root = stem[: max(_SHORTEST_ROOT, len(stem) - _LONGEST_ENDING)]
     if len(root) < _SHORTEST_ROOT:
         return index.keys_from(stem + " ")
-    return [
-        key
-        for key in index.keys_from(root)
-        if key.index(" ") - len(commonprefix([key, stem])) <= _LONGEST_TAIL
-    ]
+    return [key for key in index.keys_from(root) if stem.startswith(key[: key.index(" ")][:-_LONGEST_TAIL])]

@@ -19,7 +19,22 @@ _MOST_WEIGHT = 3.0  # a word that is said again counts again, up to this
 _LATER_CORRECTIONS = 0.5  # beside the commonest
 _MOST_CORRECTED = 12  # words in one query; more is not a query with typos
 # The commonest words of languages that are written in ASCII, or nearly, and not words of English.
-_FOREIGN_MARKS = ("und", "der", "het", "een", "que", "los", "les", "une", "che", "och", "bir", "yang", "jest", "ja")
+_FOREIGN_MARKS = (
+    "und",
+    "der",
+    "het",
+    "een",
+    "que",
+    "los",
+    "les",
+    "une",
+    "che",
+    "och",
+    "bir",
+    "yang",
+    "jest",
+    "ja",
+)
 _FOREIGN_KEYS = [word_key(word, tokens.cached_stem(word)) for word in _FOREIGN_MARKS]
 _FOREIGN_SHARE = 0.1  # of documents with one of them, from which key words are not taken to be English
 _ANY_FOREIGN = frozenset().union(*FOREIGN) - STOP
@@ -103,9 +118,7 @@ class Query:
     def _add(self, word: str, stem: str, weight: float, in_stream: bool = True) -> str:
         return self._add_keys(stem, word, self._index.keys_from(stem + " "), weight, in_stream)
 
-    def _add_keys(
-        self, name: str, word: str, keys: list[str], weight: float, in_stream: bool = True
-    ) -> str:
+    def _add_keys(self, name: str, word: str, keys: list[str], weight: float, in_stream: bool = True) -> str:
         known = self._clauses.get(name)
         term = known.term if known else self._index.scorer.term(keys) if keys and weight > 0 else None
         if term is None or not term.documents:

@@ -7,8 +7,14 @@ import re
 _VOWELS = frozenset("aeiouy")
 _IRREGULAR = {
     **{word: word for word in ("sky", "news", "howe", "atlas", "cosmos", "bias", "andes")},
-    "skis": "ski", "skies": "sky", "idly": "idl", "gently": "gentl", "ugly": "ugli",
-    "early": "earli", "only": "onli", "singly": "singl",
+    "skis": "ski",
+    "skies": "sky",
+    "idly": "idl",
+    "gently": "gentl",
+    "ugly": "ugli",
+    "early": "earli",
+    "only": "onli",
+    "singly": "singl",
 }
 # R1 starts after the first vowel-consonant pair, or after one of these beginnings; R2 after the next pair.
 _REGIONS = re.compile(

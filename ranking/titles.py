@@ -20,7 +20,9 @@ _SHORTEST_SLIP = 3  # letters in a query that may be a title with a slip
 _NOT_DIGITS = re.compile(r"\D+")
 
 
-def jaccard(query: Query, found: Found, head: Iterable[int], stream: Callable[[int], bytes]) -> dict[int, float]:
+def jaccard(
+    query: Query, found: Found, head: Iterable[int], stream: Callable[[int], bytes]
+) -> dict[int, float]:
     """The overlap of the query's stems with those of a title or alias."""
     clauses = {clause.term: clause for clause in query.sequence if clause}
     forms = {stem.encode(): term for term, clause in clauses.items() for stem in clause.stems}

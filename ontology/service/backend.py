@@ -37,7 +37,7 @@ class Backend(ABC):
 
     @abstractmethod
     def areas(self) -> Json:
-        """`GET /regions`. Beside RouteMind's keys: `search`, `overlays`, `callable`, `sample`, `notices`, `listings`."""
+        """`GET /regions`. Our own keys: `search`, `overlays`, `callable`, `sample`, `notices`, `listings`."""
 
     @abstractmethod
     def area(self, area_id: str) -> Json: ...

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 import time
 from contextlib import suppress
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 # An idle server looks at the files so that clients hear of new areas: rarely enough to use 1/300 of a core.
 _IDLE_FACTOR, _LEAST_IDLE_SECONDS = 300, 1.0
+_FEW_FILES = 100  # the first files are slow, as they load the parsers, so they say nothing of the rest
 _PROBLEMS_SHOWN, _PROBLEMS_REPORTED = 3, 50
 
 
@@ -59,7 +61,7 @@ class LocalBackend(Backend):
             self._at_hand = sketch(self.library.sources, self.library.exclude)
         self.library.progress = self._note_progress
         threading.Thread(target=self._keep_up, daemon=True).start()
-        self._loaded.wait(OPENING_SECONDS)
+        self._wait_while_worthwhile()
         if isinstance(self._failure, UsageError):
             raise self._failure
         self._on_change = on_change
@@ -125,6 +127,7 @@ class LocalBackend(Backend):
         listed, problems = snapshot.derive(areas), snapshot.problems()
         if snapshot is not self.library.snapshot:
             return snapshot
+        replaces = self._seen is not None
         new = [problem for problem in problems if problem not in self._problems]
         self._seen, self._problems, self._at_hand, self._failure = snapshot, set(problems), listed, None
         for problem in new[:_PROBLEMS_SHOWN]:
@@ -136,6 +139,8 @@ class LocalBackend(Backend):
         self._log.info(
             f"serving {snapshot.size} concepts in {len(listed['regions'])} areas, revision {snapshot.revision}"
         )
+        if replaces:  # a snapshot refers to itself, and several would pile up before Python looked for cycles
+            gc.collect()
         self._on_change(self._dressed(listed))
         return snapshot
 
@@ -154,6 +159,18 @@ class LocalBackend(Backend):
         if self.library.notices:
             result["note"] = " ".join([result.get("note", ""), *self.library.notices.values()]).strip()
         return result
+
+    def _wait_while_worthwhile(self) -> None:
+        """A moment for any bundle, and a little longer for one whose index is about to be there."""
+        started = time.monotonic()
+        done = self._loaded.wait(OPENING_SECONDS / 2)
+        while not done:
+            parsed, total = self._progress
+            if not total or (time.monotonic() - started) * total > 2 * OPENING_SECONDS * max(
+                parsed, min(total, _FEW_FILES)
+            ):
+                return
+            done = self._loaded.wait(OPENING_SECONDS / 10)
 
     def _note_progress(self, done: int, total: int) -> None:
         self._progress = done, total

@@ -51,7 +51,7 @@ class Log:
             except OSError as error:
                 self._broken = True
                 say(
-                    f"fingerpost: warning: no log is kept in {self._settings.log_dir}: {error.strerror}; set KNOWLEDGE_LOG_DIR"
+                    f"fingerpost: warning: no log is kept in {self._path}: {error.strerror}; set KNOWLEDGE_LOG_DIR"
                 )
 
     def _append(self, line: bytes) -> None:

@@ -236,10 +236,10 @@ def _from_file(named: _Given | None, chosen: set[str]) -> tuple[dict[str, _Given
         return {}, [f"{path} cannot be read: {error.strerror}"]
     filed = {}
     for field, given in _ours(variables).items():
-        if field in chosen:
-            continue
         if field in ("api", "bundle_source") and chosen & {"api", "bundle_source"}:
             warnings.append(f"{given.name} in {path} is ignored: a source is given another way")
+            continue
+        if field in chosen:
             continue
         risk = "" if named else _risk(field, given.text, os.path.dirname(path), chosen)
         if risk:

@@ -80,6 +80,7 @@ class Directory:
         self.problems: list[Problem] = []
         self._excluded = excluder(exclude) if exclude else None
         self._follow_links = follow_links
+        self._full = False
         self._links: list[str] = []
         self._walked: dict[str, str] = {}  # the real path of each folder, and where it is served
 
@@ -117,7 +118,7 @@ class Directory:
         path = path[len(self.prefix) :]
         if re.search(r"[\0\\:\ud800-\udfff]|^/", path) or self._is_hidden(path):
             return None
-        real = os.path.realpath(self.root + path)
+        real = os.path.realpath(self.root + os.fsdecode(path.encode()))
         if real.startswith(self.root):
             return None if self._is_hidden(self._relative(real)) else real
         return real if self._follow_links and not is_skipped(os.path.basename(real)) else None
@@ -133,7 +134,7 @@ class Directory:
 
     def _walk(self, real: str, folder: str) -> None:
         waiting = [(real, folder)]
-        while waiting and len(self.stamps) <= limits.FILES:
+        while waiting and not self._full:
             real, folder = waiting.pop()
             if real in self._walked:
                 continue
@@ -178,15 +179,20 @@ class Directory:
                         folder + name, "passed over: it is not a regular file, but a FIFO, socket or device"
                     )
             if len(stamps) > limits.FILES:
-                self._report(folder, f"the limit of {limits.FILES:,} files is reached here; use --exclude")
-                for path in sorted(filter(lambda path: path.startswith(lead), stamps))[
-                    limits.FILES + 1 - len(stamps) :
-                ]:
-                    del stamps[path]
+                self._stop_at_limit(folder)
             return sorted(folders, reverse=True)
         finally:
             if _SCAN_BY_HANDLE:
                 os.close(handle)
+
+    def _stop_at_limit(self, folder: str) -> None:
+        self._full = True
+        self._report(
+            folder, f"passed over from here: the limit of {limits.FILES:,} files is reached; use --exclude"
+        )
+        here = sorted(path for path in self.stamps if path.startswith(self.prefix + folder))
+        for path in here[limits.FILES - len(self.stamps) :]:
+            del self.stamps[path]
 
     def _follow(self, path: str, linked_files: set[str]) -> None:
         real = os.path.realpath(self.root + path)

@@ -16,7 +16,7 @@ from ontology.syntax.encoding import decode
 Read = Callable[[str], "tuple[bytes, bool]"]
 Progress = Callable[[int, int], None]
 
-_FILES_A_REPORT = 200
+_REPORTS = 100  # of progress, in one build
 _FRONT_PAGES = ("index", "_index", "readme")
 
 
@@ -75,7 +75,7 @@ def _parse_changed(
     builder = PartBuilder()
     changed = sorted([path for path, stamp in stamps.items() if known.get(path) != stamp])
     for done, path in enumerate(changed):
-        if done % _FILES_A_REPORT == 0:
+        if done % (len(changed) // _REPORTS + 1) == 0:
             progress(done, len(changed))
         try:
             data, settled = read(path)

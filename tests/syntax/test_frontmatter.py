@@ -178,7 +178,7 @@ def test_a_block_over_the_limit_is_refused_by_name_and_the_body_kept(filler):
     text = f"---\ntitle: A\ndata: {filler}\n---\nBody"
     found = split(text)
     assert (found.values, text[found.body_start :]) == ({}, "Body")
-    assert "1,000,000 bytes" in found.problems[0][1]
+    assert "1 MB" in found.problems[0][1]
 
 
 def test_deep_nesting_and_runaway_aliases_cost_only_their_own_keys():

@@ -80,12 +80,10 @@ def table(run: Run) -> int:
 
 
 def read(run: Run) -> int:
-    """In a pipe the notes go to stderr, so that what is piped is the file."""
     text, *notes = run.backend().read(run.arguments.address)
     terminal.show(text, end="")
-    sys.stdout.flush()
-    for line in "\n".join(["", *notes]).split("\n") if notes else ():
-        say(line)
+    for note in notes:
+        terminal.show(("\n" if text.endswith("\n") else "\n\n") + note)
     return 0
 
 

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-
-from ontology.areas import Json
 from ontology.errors import UsageError
 from ontology.service.local import LocalBackend
 from ontology.service.logs import Log, say
@@ -26,7 +23,7 @@ def serve_web(backend: LocalBackend, settings: Settings, log: Log, host: str, po
         )
     site = Site(backend, settings, log, guards.Guard(settings, host, exposed))
     with listener.listen(family, place) as server:
-        backend.start(_free_last_snapshot)
+        backend.start(lambda areas: None)
         url = listener.url_of(server)
         say(f"fingerpost: listening on {url}")
         say("The map is at /, the API at /v1 and MCP at /mcp. Ctrl-C stops it.")
@@ -36,8 +33,3 @@ def serve_web(backend: LocalBackend, settings: Settings, log: Log, host: str, po
                 "KNOWLEDGE_PUBLIC_URL is set and KNOWLEDGE_TOKEN is not, so the proxy must decide who may read"
             )
         listener.Listener(site, log).run(server)
-
-
-def _free_last_snapshot(areas: Json) -> None:
-    """A snapshot refers to itself, so several would pile up before Python looked for cycles of its own accord."""
-    gc.collect()

@@ -88,7 +88,9 @@ def _read_unclosed(text: str, start: int, end: int, after_fence: int = 0) -> Fro
     keys_end = shape.end_of_keys(text, start, min(end, start + 2 * FRONTMATTER_BYTES))
     fence = _fence_line(text, start)
     if _is_too_large(text[start:keys_end]):
-        problem = f"frontmatter is over the limit of {FRONTMATTER_BYTES:,} bytes; move its data to the body"
+        problem = (
+            f"frontmatter is over the limit of {FRONTMATTER_BYTES // 10**6} MB; move its data to the body"
+        )
         return Frontmatter({}, after_fence or start, True, ((fence, problem),))
     found = _read_block(text, start, keys_end, keys_end) if keys_end > start else None
     if found is None or not found.values:
