@@ -28,24 +28,26 @@ _PARTIAL = "This list is partial: knowledge_table() has all of it."
 def topic_line(areas: Json) -> str:
     """The areas by name, with as many words of their lines as fit."""
     regions = areas["regions"]
-    start = (
-        "Sample knowledge (an invented shop) on: "
-        if areas.get("sample")
-        else "Search the team's knowledge on: "
-    )
+    subject = f" ({clip(tables.one_line(areas['title']), 50)})" if areas.get("title") else ""
+    whose = "Sample knowledge (an invented shop)" if areas.get("sample") else f"Search the team's knowledge{subject}"
+    start = f"{whose} on: "
     if not regions:
         return "The team's knowledge. knowledge_table() lists its areas."
     names = [clip(tables.one_line(region.get("id")), 60) for region in regions[:FIRST_LINE]]
-    # What follows a colon is a list of topics, more to the point than what leads up to it.
-    lines = [topics.keywords(tables.area_line(region).rpartition(": ")[2]) for region in regions[:FIRST_LINE]]
-    words = [[word for word in line if word.lower() != name.lower()] for name, line in zip(names, lines)]
+    words = [_topic_words(tables.area_line(region), name) for region, name in zip(regions, names)]
     for count in range(24, -1, -1):
-        items = [
-            f"{name} ({' '.join(each[:count])})" if each[:count] else name for name, each in zip(names, words)
-        ]
-        if _length(start + ", ".join(items)) < FIRST_LINE:
-            return start + ", ".join(items) + "."
+        said = [" ".join(each[:count]).rstrip(",") for each in words]
+        line = start + ", ".join(f"{name} ({each})" if each else name for name, each in zip(names, said))
+        if _length(line) < FIRST_LINE:
+            return line + "."
     return start + _some(names, len(regions), FIRST_LINE - len(start))
+
+
+def _topic_words(line: str, name: str) -> list[str]:
+    """What follows a colon is a list of topics, and more to the point than what leads up to it."""
+    items = [topics.keywords(item) for item in line.rpartition(": ")[2].split(",")]
+    phrases = [" ".join(word for word in item if word.lower() != name.lower()) for item in items]
+    return ", ".join(filter(None, phrases)).split()
 
 
 def instructions(areas: Json) -> str:

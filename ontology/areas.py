@@ -90,9 +90,16 @@ def areas(snapshot: Snapshot) -> Json:
     return {
         "regions": [_region(snapshot, lines, area, line) for area, line in zip(tree.areas.values(), derived)],
         "listings": [listing_entry(page) for page in above],
+        "title": _title(snapshot, lines),
         "concepts": snapshot.size,
         "callable": bool(snapshot.flagged(concept.CALLABLE)),
     }
+
+
+def _title(snapshot: Snapshot, lines: Lines) -> str:
+    """What the front page calls the bundle. A page with no prose is a bare listing, with a title to match."""
+    cards = map(snapshot.card, lines.front_pages(""))
+    return next((card.title for card in cards if card.description and card.title not in _FRONT_PAGES), "")
 
 
 def _region(snapshot: Snapshot, lines: Lines, area: Area, derived: str) -> Json:

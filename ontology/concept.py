@@ -88,7 +88,7 @@ def parse(path: str, text: str) -> Concept:
     if not body.strip() and (not values or "parent" in more):
         more["empty"] = True
 
-    links = list(_value_links(values))
+    links = list(_value_links(values)) if rest or "[[" in text[:body_start] else []
     links += inline.links(markdown.blanked(body, structure.fences + structure.comments))
     context = [each for key, value in rest.items() if key not in _NOT_CONTEXT for each in scalars(value)]
     document = Document(
@@ -195,5 +195,7 @@ def _value_links(values: dict[str, Any]) -> Iterator[Link]:
         for text in scalars(value):
             if "[[" in text:
                 yield from (link._replace(offset=-1) for link in inline.links(text) if link.wiki)
-            elif key in _PATH_KEYS and re.fullmatch(r"[^\s:]+\.[A-Za-z]\w{0,9}", text[:500]):
-                yield Link(text, False, -1)
+        for item in (value if isinstance(value, list) else [value]) if key in _PATH_KEYS else ():
+            path = item.get("resource") if isinstance(item, dict) else item
+            if isinstance(path, str) and re.fullmatch(r"[^\s:]{1,500}\.[A-Za-z]\w{0,9}", path):
+                yield Link(path, False, -1)

@@ -102,7 +102,7 @@ def _in_area(snapshot: Snapshot, name: str) -> AbstractSet[int]:
         )
         if members:
             return set(map(snapshot.pages.__getitem__, members))
-    raise _unknown("area", name, list(tree.areas))
+    raise _unknown("area", name, [*(each for each in tree.sizes if each.endswith("/" + wanted)), *tree.areas])
 
 
 def allowed(

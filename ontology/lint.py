@@ -146,7 +146,7 @@ class _Page:
                     if link.offset >= 0
                     else self._text.count("\n", 0, self._text.find(link.target)) + 1
                 )
-                fix = "correct the link, or write that page"
+                fix = "correct the link, or add what it names"
                 yield self._at(
                     "", "warning", "link", f"broken link to {clip(link.target, 200)}", fix
                 )._replace(line=line)

@@ -39,8 +39,9 @@ class Part:
 
     def outline(self, number: int) -> tuple[int, list[tuple[int, int, int, str]]]:
         """Where the body starts, and the block, offset, level and anchor of each heading in it."""
-        body_start, headings = json.loads(self.columns["outlines"][number].decode())
-        return body_start, headings
+        body_start, *lines = self.columns["outlines"][number].decode().split("\n")
+        rows = [line.split(" ") for line in lines]
+        return int(body_start), [(int(block), int(offset), int(level), anchor) for block, offset, level, anchor in rows]
 
     def links(self, number: int) -> list[Link]:
         return [Link(*link) for link in json.loads(self.columns["links"][number] or "[]")]
@@ -61,21 +62,18 @@ class PartBuilder:
         self._digests.append(digest)
         self._columns["texts"].append(_bytes(text))
         self._columns["cards"].append(_bytes(_encode(parsed.card)))
-        self._columns["outlines"].append(_bytes(_encode([parsed.body_start, _outline(parsed)])))
+        self._columns["outlines"].append(_bytes(_outline(parsed)))
         self._columns["links"].append(_bytes(_encode(parsed.links)) if parsed.flags & concept.LINKED else b"")
 
     def finish(self) -> Part:
         return _assemble(self._segment.finish(), self._columns, self.paths, self._flags, self._digests)
 
 
-def _outline(parsed: Concept) -> list[tuple[int, int, int, str]]:
+def _outline(parsed: Concept) -> str:
     headings = parsed.headings
-    if not headings or not headings[-1].offset:
-        return [(0, 0, each.level, each.anchor) for each in headings]
-    starts = block_starts(parsed.body.split("\n\n"))
-    return [
-        (bisect_right(starts, each.offset) - 1, each.offset, each.level, each.anchor) for each in headings
-    ]
+    starts = block_starts(parsed.body.split("\n\n")) if headings and headings[-1].offset else [0]
+    lines = [f"\n{bisect_right(starts, at) - 1} {at} {level} {anchor}" for at, level, _, anchor in headings]
+    return str(parsed.body_start) + "".join(lines)
 
 
 def block_starts(blocks: Sequence[str]) -> list[int]:

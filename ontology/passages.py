@@ -21,7 +21,7 @@ LONGEST = 500
 
 _BLOCKS_READ = 4
 _SHORT_BLOCK = 160  # up to this length a block is one piece, and is not read
-_LONGEST_PIECE = 300
+_LONGEST_PIECE = 400
 _MOST_READ = 8000  # characters of one block
 _FROM_HEADING = 0.9  # what a word in the section's heading counts, for a piece that lacks it
 _FROM_AROUND = 0.2  # and one elsewhere in its block
@@ -33,6 +33,7 @@ _BY_LENGTH = 0.5  # 1 would fill the room with scraps, 0 would ignore length
 _DEEPEST = 6
 _GAP = "\n…\n"
 
+_WORD = re.compile(r"\w\w")
 _ITEM = re.compile(r"\s{0,40}(?:[-*+]|\d{1,9}[.)])\s")
 _RULE_ROW = re.compile(r"\n[ \t:]{0,40}\|?[ \t:]{0,40}-[ \t:-]{0,400}\|[ \t|:-]*\n")
 _BREAK = re.compile(
@@ -149,7 +150,7 @@ class _Page:
         ends, room = {end}, LONGEST - (end - start)
         for _, a, b in ([(0.0, *lead)] if lead else []) + sorted(order, reverse=True):
             cost = b - a if a in ends or b in chosen else b - a + len(_GAP)
-            if cost <= room and chosen.get(a, a) < b:
+            if cost <= room and chosen.get(a, a) < b and (cost == b - a or _WORD.search(self.body, a, b)):
                 header = self._header(a)
                 if header and header[0] not in chosen:
                     cost += header[1] - header[0] + len(_GAP)
@@ -211,6 +212,8 @@ def _cuts(text: str) -> list[int]:
     cuts = [0]
     size = min(len(text), _MOST_READ)
     for end in [*(match.end() for match in _BREAK.finditer(text, 0, size)), size]:
+        if text[cuts[-1] : cuts[-1] + 1] == "|" and 0 < text.find("\n", end - 1) + 1 - cuts[-1] <= _LONGEST_PIECE:
+            end = text.find("\n", end - 1) + 1  # a row stays whole where it can
         while end - cuts[-1] > _LONGEST_PIECE:
             start, reach = cuts[-1] + _SHORT_BLOCK // 4, cuts[-1] + _SHORT_BLOCK
             cuts.append(text.rfind("\n", start, reach) + 1 or text.rfind(" ", start, reach) + 1 or reach)

@@ -15,6 +15,7 @@ from ontology.syntax import frontmatter, inline, markdown
 from ontology.syntax.markdown import Heading
 
 _PAGE_BYTES = 22_000  # with the three lists below, within `limits.RESULT_BYTES`
+_LONG_FILE = 10_000  # characters, from which a read lists the file's sections
 _OUTLINE_BYTES, _LINKS_BYTES = 3600, 2200
 
 
@@ -34,11 +35,12 @@ def read(at: Address, node: Json, base: str = "") -> list[str]:
     if count > 1:
         following = f" Next: {base}{at._replace(page=at.page + 1)}" if at.page < count else ""
         notes.append(f"Page {at.page} of {count}.{following}")
-    if count > 1 and at.page == 1 and node.get("markdown", True):
-        notes += _outline(at, [each for each in _headings(whole) if start <= each.offset < end], base)
+    if len(whole) > _LONG_FILE and at.page == 1 and node.get("markdown", True):
+        notes += _outline(at, _headings(whole), base)
     if at.page == 1:
-        notes += _listed("Links:", _references(node.get("links"), base), _LINKS_BYTES)
-        notes += _listed("Linked from:", _references(node.get("backlinks"), base), _LINKS_BYTES)
+        links = [each for each in _references(node.get("links")) if not at.anchor or each["target"] in whole[start:end]]
+        notes += _linked("Links:", links, base)
+        notes += _linked("Linked from:", [] if at.anchor else _references(node.get("backlinks")), base)
     return [whole[cuts[at.page - 1] : cuts[at.page]], *filter(None, ["\n".join(filter(None, notes))])]
 
 
@@ -103,17 +105,14 @@ def _unless_spelt(heading: Heading) -> str:
     return "" if spelt else "  " + inline.clip(heading.text, 80)
 
 
-def _references(links: object, base: str) -> list[str]:
-    found = (
-        [each for each in links if isinstance(each, dict) and each.get("fetch")]
-        if isinstance(links, list)
-        else []
-    )
-    return list(
-        dict.fromkeys(
-            f"  {base}{x['fetch']}  {inline.clip(tables.one_line(x.get('name')), 80)}" for x in found
-        )
-    )
+def _references(links: object) -> list[Json]:
+    found = links if isinstance(links, list) else []
+    return [{"target": "", **each} for each in found if isinstance(each, dict) and each.get("fetch")]
+
+
+def _linked(title: str, links: list[Json], base: str) -> list[str]:
+    lines = [f"  {base}{each['fetch']}  {inline.clip(tables.one_line(each.get('name')), 80)}" for each in links]
+    return _listed(title, dict.fromkeys(lines), _LINKS_BYTES)
 
 
 def _listed(title: str, lines: Iterable[str], room: int) -> list[str]:

@@ -10,16 +10,15 @@ from ontology.areas import Json
 from ontology.errors import Failure
 from ontology.snapshot import Snapshot
 from ontology.syntax import inline
+from ontology.tables import NO_PAGES
 from ranking import Hit, Options, evidence
 from ranking.engine import Ranking
 
 _HIT_CHARS = 980  # so that five hits stay under 5,000 characters
 _TRIMS = ((200, 500, 12), (120, 400, 6), (80, 280, 4), (40, 140, 2))  # description, passage, tags
 _MOST_UNMATCHED = 20
-_NO_MATCH = (
-    "No concept has these words, which does not show that the answer is missing. Try other words, "
-    f"or pick an area from knowledge_table() at {address.AREAS}"
-)
+_NO_MATCH = "No concept has these words, which does not show that the answer is missing. "
+_ELSEWHERE = f"Try other words, or pick an area from knowledge_table() at {address.AREAS}"
 compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -57,8 +56,9 @@ def search(snapshot: Snapshot, question: Question, options: Options) -> Json:
         found["corrected"] = ranking.query.corrected
     if ranking.query.unmatched:
         found["unmatched"] = [word[:40] for word in ranking.query.unmatched[:_MOST_UNMATCHED]]
-    if not ranking.hits:
-        found["note"] = ("The filters may be too narrow. " if _is_filtered(question) else "") + _NO_MATCH
+    note = _note(snapshot, question, ranking)
+    if note:
+        found["note"] = note
     _fit(found, max(5, question.top_k) * _HIT_CHARS)
     for hit, result in zip(ranking.hits, found["results"]) if question.explain else ():
         votes, shares = ranking.explain(hit.number)
@@ -67,6 +67,19 @@ def search(snapshot: Snapshot, question: Question, options: Options) -> Json:
             "words": {word: round(share, 3) for word, share in shares.items()},
         }
     return found
+
+
+def _note(snapshot: Snapshot, question: Question, ranking: Ranking) -> str:
+    query = ranking.query
+    if not snapshot.size:
+        return NO_PAGES
+    if not ranking.hits:
+        return "The filters may be too narrow. " * _is_filtered(question) + _NO_MATCH + _ELSEWHERE
+    if query.phrases and not ranking.quoted:
+        return "No concept has that exact phrase; these hits have some of its words."
+    if len(query.unmatched) > sum(clause.weight >= 1 for clause in query.clauses) and not query.corrected:
+        return "Most of the query's words are found nowhere, so these hits may be unrelated. " + _ELSEWHERE
+    return ""
 
 
 def _is_filtered(question: Question) -> bool:
@@ -105,11 +118,10 @@ def _fit(found: Json, chars: int) -> None:
     for description, passage, tags in _TRIMS:
         if not too_large(chars):
             return
-        for hit in found["results"]:
+        for rank, hit in enumerate(found["results"]):
             hit["description"] = inline.clip(hit["description"], description)
             hit["tags"] = hit["tags"][:tags]
-            if not hit["executable"] or passage < passages.LONGEST:
-                hit["passage"] = inline.clip(hit["passage"], passage)
+            hit["passage"] = inline.clip(hit["passage"], passage if rank else passages.LONGEST)
     while too_large(limits.RESULT_BYTES):
         last = found["results"][-1]
         if len(found["results"]) > 1 or not last.pop("params", None):

@@ -11,6 +11,8 @@ from ontology.areas import Json
 from ontology.errors import NotFound
 from ontology.syntax.inline import clip
 
+NO_PAGES = "No markdown pages were found: check the bundle's path and what is excluded."
+
 _KINDS = {"dr": "table", "data": "file", "empty": "empty"}
 _PAGE_BYTES = 14_000  # of rows: smaller pages cost more calls, larger ones more of the agent's context
 _PAGES_LISTED = 70
@@ -51,7 +53,8 @@ def row(entry: Json, base: str = "", most: int = _LONGEST_WHY) -> str:
 
 
 def area_line(region: Json) -> str:
-    return one_line(region.get("use_when") or region.get("description") or region.get("title"))
+    line = one_line(region.get("use_when") or region.get("description") or region.get("title"))
+    return "" if line == region.get("id") and not region.get("use_when") else line
 
 
 def area_row(region: Json, base: str = "", line: str | None = None) -> str:
@@ -68,7 +71,7 @@ def absence(areas: Json, whole: bool) -> str:
     if whole and regions and not areas.get("partial") and all(map(is_authored, regions)):
         return "This list is complete: if no line fits the question, this knowledge does not cover it."
     if not regions:
-        return "No markdown pages were found: check the bundle's path and what is excluded."
+        return NO_PAGES
     cause = "Some lines are derived from titles" if whole else "This is part of the list"
     return (
         f"{cause}, so a topic may be here without being named: search before you conclude that it is missing."
@@ -95,7 +98,7 @@ def node_table(at: Address, table: Json, base: str = "") -> str:
     line = one_line(table.get("use_when") or table.get("one_liner"))
     head = [
         f"{'Area' if at.kind == 'area' else 'Table'} {one_line(at.id)}"
-        + (f": {clip(line, 600)}" if line else "")
+        + (f": {clip(line, _LONGEST_WHY)}" if line else "")
     ]
     rows = list(map(row, entries))
     names = [str(entry.get("id")).rpartition("/")[2] for entry in entries]

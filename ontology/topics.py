@@ -60,7 +60,7 @@ def describe(snapshot: Snapshot, groups: Sequence[tuple[Sequence[str], Sequence[
         elif sum(map(len, titles)) + 2 * len(titles) <= room * _PLAIN_SHARE:
             lines.append(_joined([*names, *titles], room))
         else:
-            lines.append(_joined([*names, *shared, *_condensed([card.title for card in cards])], room))
+            lines.append(_joined([*names, *shared, *_condensed(ids, cards)], room))
     return lines
 
 
@@ -72,10 +72,12 @@ def _name(folder: str) -> str:
     return folder.rpartition("/")[2]
 
 
-def _condensed(titles: list[str]) -> Iterator[str]:
-    """Of each title, the words not yet said. They are taken in strides, so a line that is cut still spans them."""
+def _condensed(ids: Sequence[str], cards: list[Card]) -> Iterator[str]:
+    """Of each title, the words not yet said: the least nested first, and in strides, so a cut line spans them."""
     said: set[str] = set()
-    for title in [title for start in range(_STRIDE) for title in titles[start::_STRIDE]]:
+    sampled = _spread(ids, len(cards))
+    for at in sorted(range(len(cards)), key=lambda at: (sampled[at].count("/"), at % _STRIDE)):
+        title = cards[at].title
         words = [word for word in keywords(title) if not re.search(r"\d\d", word)]
         new = [word for word in words if tokens.cached_stem(word.lower()) not in said]
         said.update(tokens.cached_stem(word.lower()) for word in new)

@@ -38,7 +38,7 @@ class Term:
         self.scores = array("d", scores)
         self.idf = idf
         self.best = max(scores, default=0.0)
-        self.lanes = 0  # filled in by `ranking.lanes` for a frequent term
+        self.lanes: int | None = None  # filled in by `ranking.lanes` for a frequent term
 
     def among(self, candidates: Iterable[int]) -> dict[int, float]:
         documents, last = self.documents, len(self.documents) - 1

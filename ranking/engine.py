@@ -48,7 +48,7 @@ class Ranking:
         depth = max(count, self._head)
         named, typed = titles.levenshtein(index, text, bool(self.query.corrected or self.query.unmatched))
         named = {number: vote for number, vote in named.items() if allowed is None or number in allowed}
-        quoted = phrases.matches(index, text, depth, allowed)
+        self.quoted = quoted = phrases.matches(index, self.query.phrases, depth, allowed)
 
         ranked = self._by_text(depth, [*named, *quoted], allowed)
         ranked = self._reordered(ranked, options)

@@ -18,6 +18,8 @@ def corrections(index: Index, word: str, options: Options) -> list[tuple[str, fl
     """The nearest words that the index has, the commonest first, each with its weight."""
     if not options.fuzzy_expand or len(word) < options.fuzzy_min_token_len:
         return []
+    if _is_everyday(word):
+        return []
     most = min(2 if len(word) >= _TWO_EDITS_FROM else 1, int(len(word) * options.fuzzy_max_ratio))
     stem = tokens.cached_stem(word)
     # The index may hold the word in another form only: `parcle` is one edit from `parcels` once it has the `s`.
@@ -33,6 +35,14 @@ def corrections(index: Index, word: str, options: Options) -> list[tuple[str, fl
         if best:
             return [(forms[s], similarity(word, forms[s], edits) ** options.fuzzy_weight_power) for s in best]
     return []
+
+
+def _is_everyday(word: str) -> bool:
+    from ranking.vocabulary import EVERYDAY
+
+    plain = word[2:] if word.startswith("un") and word.endswith("ed") else word
+    stem = tokens.cached_stem(plain) if plain.endswith(("ed", "ing")) else plain[:-1] if plain[-1] == "s" else plain
+    return word in EVERYDAY or stem in EVERYDAY or (plain != word and plain[:-1] in EVERYDAY)
 
 
 def family(index: Index, stem: str) -> list[str]:

@@ -57,7 +57,7 @@ def _by_lanes(
             rare.append((term, exact * _STEPS))
             error += 1
             continue
-        if not term.lanes:
+        if term.lanes is None:
             scorer.reserve(2 * size)
             term.lanes = int.from_bytes(_add(bytes(2 * size), [(term, _STEPS)]), sys.byteorder)
         total += term.lanes * int(exact)

@@ -10,14 +10,12 @@ from ranking import tokens
 from ranking.folding import fold
 from ranking.index import Index
 
-_QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 _BETWEEN_WORDS = re.compile(r"[\x00-/:-@\[-`{-\x7f]+")
 _MOST_READ = 400  # documents read to confirm a phrase, the likeliest first; more is surer and slower
 
 
-def matches(index: Index, text: str, count: int, allowed: AbstractSet[int] | None) -> list[int]:
+def matches(index: Index, phrases: list[str], count: int, allowed: AbstractSet[int] | None) -> list[int]:
     """Up to `count` of them. The streams narrow the field; as they lack endings and stop words, the text decides."""
-    phrases = [phrase for phrase in _QUOTED.findall(text) if _plain(phrase).strip()]
     if not phrases:
         return []
     runs = [tokens.stems(phrase) for phrase in phrases]

@@ -38,6 +38,7 @@ _FOREIGN_MARKS = (
 _FOREIGN_KEYS = [word_key(word, tokens.cached_stem(word)) for word in _FOREIGN_MARKS]
 _FOREIGN_SHARE = 0.1  # of documents with one of them, from which key words are not taken to be English
 _ANY_FOREIGN = frozenset().union(*FOREIGN) - STOP
+_QUOTED = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 _CODE = re.compile(r"[0-9]|^\W*[A-Z]{1,5}\W*$")
 
 
@@ -55,6 +56,8 @@ class Query:
         self._index, self._options = index, options
         self._clauses: dict[str, Clause] = {}
         self._tries = 0
+        self.phrases = [phrase for phrase in _QUOTED.findall(text) if any(map(str.isalnum, phrase))]
+        self._quoted = set(tokens.chunks(" ".join(self.phrases)))
         self.corrected: dict[str, str] = {}
         self.unmatched: list[str] = []
         self._order: list[str] = []
@@ -75,7 +78,7 @@ class Query:
         wholes = [
             self._add(word, tokens.cached_stem(word), self._options.wholes, False) for word in chunk.wholes
         ]
-        correctable = not any(wholes) and not _CODE.search(typed)
+        correctable = not any(wholes) and not _CODE.search(typed) and typed not in self._quoted
         found = [self._word(word, correctable) for word in chunk.words]
         self._order += found
         missed = [

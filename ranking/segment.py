@@ -116,22 +116,22 @@ class SegmentBuilder(Dict[str, _Reading]):
 
     def add(self, document: Document) -> None:
         first = len(self._streams) * STRIDE
-        stream = [" "]
+        stream, known = [" "], self.get
         for slot, text in enumerate(document[1:], first):
             pieces = []
             for chunk in tokens.chunks(text.replace("\0", " ").replace("\n\n", " \0 ")) if text else ():
-                piece, joined, stops = self[chunk]
+                piece, joined, _ = known(chunk) or self[chunk]
                 pieces.append(piece)
                 for postings in joined:
                     postings.append(slot)
-                if slot == first:
-                    for word in stops:
-                        self._postings[f"{STOP_WORD}{word} "].append(slot)
             field = "".join(pieces)
             self._lengths.append(field.count(" ") - field.count("\n"))
             stream += field, "| "
         self._lengths.append(0)
         self._streams.append("".join(stream[:-1]).encode())
+        for chunk in tokens.chunks(document.title):
+            for word in self[chunk][2]:
+                self._postings[f"{STOP_WORD}{word} "].append(first + TITLE)
         self._name(document.type, first + TYPE)
         for title in document.title.split("\n\n"):
             self._name(title, first + TITLE)

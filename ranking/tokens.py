@@ -38,13 +38,13 @@ def chunks(text: str) -> list[str]:
 
 def split(chunk: str) -> Chunk:
     text = chunk.strip(EDGES)
-    if text.istitle() and text.isalpha():
-        text = text.lower() if text.isascii() else text
+    short = len(text) <= LONGEST_WORD
+    if short and text.isalpha() and text.isascii() and (text.islower() or text.istitle()):
+        word = text.lower()
+        return Chunk((), (word,), ()) if word in STOP else Chunk((word,), (), ())
     parts: list[str] = []
     wholes: list[str] = []
-    if _PLAIN(text) and len(text) <= LONGEST_WORD:  # most chunks, and nothing to fold
-        if text.isalpha():
-            return Chunk((), (text,)) if text in STOP else Chunk((text,))
+    if short and _PLAIN(text):  # most compounds, and nothing to fold
         _compound(text, "/.-", parts, wholes)
     else:
         text = fold(text)

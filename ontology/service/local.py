@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 # An idle server looks at the files so that clients hear of new areas: rarely enough to use 1/300 of a core.
 _IDLE_FACTOR, _LEAST_IDLE_SECONDS = 300, 1.0
-_FEW_FILES = 100  # the first files are slow, as they load the parsers, so they say nothing of the rest
+_FEW_FILES = 300  # the first files are slow, as they load the parsers, so they say nothing of the rest
 _PROBLEMS_SHOWN, _PROBLEMS_REPORTED = 3, 50
 
 

@@ -10,9 +10,10 @@ from typing import Iterator, NamedTuple
 
 from ontology.syntax import inline
 
-# Starting each pattern with a line break lets the regex engine skip from line to line.
+# Starting each pattern with a line break lets the regex engine skip from line to line, and the
+# look-ahead turns the commonest lines away at once.
 _MARK = re.compile(
-    r"\n(?:[ \t>]*(?:[-*+] +|\d{1,3}[.)] +)?(?P<fence>```+(?=[^`\n]*(?:\n|$))|~~~+)"
+    r"\n(?![\nA-Za-z]|`[^`]|- [^`~])(?:[ \t>]*(?:[-*+] +|\d{1,3}[.)] +)?(?P<fence>```+(?=[^`\n]*(?:\n|$))|~~~+)"
     r"| {0,3}(?:(?P<hashes>#{1,6})(?=\s|$)(?P<text>[^\n]*)|(?P<rule>=+|--+)[ \t]*(?=\n|$)|(?P<comment><!--)))"
 )
 _FENCE_END = re.compile(r"\n[ \t>]*(```+|~~~+)[ \t]*(?=\n|$)")
@@ -94,6 +95,8 @@ def _add_heading(found: Structure, anchors: dict[str, int], offset: int, level: 
 
 def blanked(body: str, spans: list[tuple[int, int]]) -> str:
     """`body` with the spans turned to spaces, so that lines and offsets stay where they are."""
+    if not spans:
+        return body
     pieces, at = [], 0
     for start, end in sorted(spans):
         pieces += [body[at:start], "\n".join([" " * len(line) for line in body[start:end].split("\n")])]

@@ -123,12 +123,15 @@ def eventually(condition):
         ("file:///C:/kb/r:docs", "file:///C:/kb/r", "", "docs"),
         ("file://C:\\kb\\r", "file://C:\\kb\\r", "", ""),
         ("C:\\kb\\r:docs\\kb", "C:\\kb\\r", "", "docs/kb"),
-        ("../r:docs", os.path.abspath("../r"), "", "docs"),
     ],
 )
 def test_a_spec_is_taken_apart(spec, url, ref, subdir):
     parsed = parse(spec)
     assert (parsed.url, parsed.ref, parsed.subdir) == (url, ref, subdir)
+
+
+def test_a_relative_path_is_made_absolute():
+    assert parse("../r:docs").url == os.path.abspath("../r")
 
 
 @pytest.mark.parametrize(

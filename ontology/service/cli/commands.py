@@ -120,6 +120,8 @@ def evaluate(run: Run) -> int:
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}") from None
     backend = run.local("eval")
+    if not run.settings.bundle_source:
+        say("fingerpost: this scores the built-in sample; give --bundle for your own")
     report = backend.use(lambda snapshot: evaluation.evaluate(snapshot, cases, backend.options))
     terminal.show(
         json.dumps(report, ensure_ascii=False, indent=1) if run.arguments.json else evaluation.printed(report)

@@ -61,7 +61,7 @@ COMMANDS: dict[str, tuple[str, dict[str, dict[str, Any]]]] = {
     ),
     "eval": (
         "score the search on your own labelled questions",
-        {"queries": {"metavar": "QUERIES.jsonl"}, "--json": {**_SWITCH, "help": "print JSON"}},
+        {"queries": {"metavar": "QUERIES.jsonl", "help": 'one to a line: {"query": "…", "relevant": ["an/id"]}'}, "--json": {**_SWITCH, "help": "print JSON"}},
     ),
     "config": ("the block that registers this server in a client", {"client": {"choices": CLIENTS}}),
     "openapi": (
@@ -109,7 +109,11 @@ def parse(argv: list[str]) -> tuple[str, argparse.Namespace, dict[str, Any]]:
         parser.add_argument(flag, **option)
     fields = [parser.add_argument(flag, default=None, **option).dest for flag, option in SHARED.items()]
     parser.add_argument("--version", action="version", version=f"fingerpost {ontology.__version__}")
-    arguments = parser.parse_args(argv)
+    arguments, extra = parser.parse_known_args(argv)
+    if name == "search" and not any(word.startswith("-") for word in extra):
+        arguments.query += extra
+    elif extra:
+        parser.error(f"{extra[0]} is not understood" + ("" if extra[0][:1] == "-" else ". A folder goes after --bundle"))
     flags = {field: getattr(arguments, field) for field in fields if getattr(arguments, field) is not None}
     return name, arguments, {field: tuple(x) if isinstance(x, list) else x for field, x in flags.items()}
 
