@@ -17,7 +17,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 import datasets
-from ontology import evaluation, search
+from ontology.retrieval import evaluation, search
 from ontology.sources.library import Library
 from ontology.sources.source import Source
 from ranking import Options

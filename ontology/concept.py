@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import compress
 from typing import Any, Iterator, NamedTuple
 
 from ontology import lifecycle
@@ -15,10 +16,11 @@ from ranking import Document
 EXTENSIONS = (".md", ".markdown", ".mdx")  # of two files with one id, the earlier kind keeps it
 
 # What must be known of every file without opening its card.
-TYPED, INDEX, LOG, PROSE, OKF, DEPRECATED, CALLABLE, NESTED, LINKED, FAULTY, UNREAD = (
+TYPED, INDEX, LOG, CONTENT, OKF, DEPRECATED, CALLABLE, NESTED, LINKED, FAULTY, UNREAD = (
     1 << n for n in range(11)
 )
 
+_FRONT_RANKS = {"index": 5, "_index": 4, "readme": 3, "_index.en": 2, "index.en": 1}
 _TITLES = ("title", "name")
 _DESCRIPTIONS = ("description", "one_liner", "summary")
 _TYPES = ("type", "kind")
@@ -54,6 +56,11 @@ def id_of(path: str) -> str:
     return readable(path[: path.rindex(".")])
 
 
+def front_rank(page: str) -> int:
+    """Above 0 for a page that speaks for its folder, and highest for the one to ask first."""
+    return _FRONT_RANKS.get(page.rpartition("/")[2].lower(), 0)
+
+
 def readable(path: str) -> str:
     """A path in NFC. Bytes that the locale could not decode are read as UTF-8, or failing that as Latin-1."""
     if path.isascii():
@@ -71,12 +78,13 @@ def parse(path: str, text: str) -> Concept:
     structure = markdown.scan(body)
     concept_id = id_of(path)
     name = concept_id.rpartition("/")[2]
-    rest = dict(values)
+    grouped = values.get("taxonomies")  # where Zola keeps tags
+    rest = {**grouped, **values} if isinstance(grouped, dict) else dict(values)
 
     title = _take(rest, _TITLES) or next((each.text for each in structure.headings if each.level == 1), name)
-    kind = _unlinked(_take(rest, _TYPES))
+    kind = unlinked(_take(rest, _TYPES))
     described = _take(rest, _DESCRIPTIONS, _LONGEST_DESCRIPTION)
-    lead = markdown.lead(body, structure) if not described or name.lower() == "index" else ""
+    lead = markdown.lead(body, structure) if not described else ""
     tags = list(dict.fromkeys(tag for key in _TAGS if key in rest for tag in _tags(rest.pop(key), key)))[
         :_MOST_TAGS
     ]
@@ -99,10 +107,24 @@ def parse(path: str, text: str) -> Concept:
         "\n\n".join([each.text for each in structure.headings if each.text != title]),
         inline.searchable(described),
         inline.searchable("\n\n".join([concept_id.replace("/", "\n\n"), *context])),
+        inline.url_words(text),
         inline.searchable(markdown.blanked(body, structure.comments)),
     )
     card = Card(title, kind, described or lead, tags, more)
-    flags = _flags(card, name) | PROSE * bool(lead) | LINKED * bool(links) | OKF * ("okf_version" in values)
+    is_index = name.lower() == "index"
+    marks = {
+        TYPED: kind,
+        INDEX: is_index,
+        LOG: name.lower() == "log",
+        CONTENT: is_index and (markdown.lead(body, structure) or markdown.has_content(body, structure)),
+        OKF: "okf_version" in values,
+        DEPRECATED: more.get("status", "").lower() == "deprecated",
+        CALLABLE: "operation" in more,
+        NESTED: "parent" in more or is_representative(card),
+        LINKED: links,
+        FAULTY: problems,
+    }
+    flags = sum(compress(marks, marks.values()))
     return Concept(card, flags, document, body_start, body, structure.headings, links)
 
 
@@ -132,11 +154,16 @@ def _take(values: dict[str, Any], keys: tuple[str, ...], most: int = _LONGEST_LA
         text = _text(values[key], most) if key in values else ""
         if text:
             del values[key]
-            return re.sub(r"\s*\{\{[<%][^{}]*\}\}", "", text).strip() if "{{" in text else text
+            return _less_templates(text) if "{{" in text else text
     return ""
 
 
-def _unlinked(text: str) -> str:
+def _less_templates(text: str) -> str:
+    """Less its shortcodes; nothing where it is one unfilled placeholder."""
+    return "" if re.fullmatch(r"\{\{[^{}]*\}\}", text) else re.sub(r" ?\{\{[<%][^{}]*\}\}", "", text).strip()
+
+
+def unlinked(text: str) -> str:
     return re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]", r"\1", text) if "[[" in text else text
 
 
@@ -147,7 +174,7 @@ def _tags(value: Any, key: str) -> Iterator[str]:
         separator = r"[,;\[\]，、]|(?:^|\s)#" if marked else r"\n" if key == "category" else r"\s"
         value = [piece.strip().strip("\"'") for piece in re.split(separator, value)]
     for item in scalars(value):
-        tag = _text(_unlinked(item).lstrip("#"))
+        tag = _text(unlinked(item).lstrip("#"))
         if tag:
             yield tag
 
@@ -156,7 +183,7 @@ def _more(rest: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
     more: dict[str, Any] = {
         key: _text(rest.get(key)) for key in ("id", "parent", "role", "status", "stale_after")
     }
-    more["use_when"] = _text(rest.get("use_when"), _LONGEST_DESCRIPTION)
+    more["use_when"] = _text(rest.get("use_when") or rest.get("use-when"), _LONGEST_DESCRIPTION)
     more["resource"] = _text(rest.get("resource"), _LONGEST_DESCRIPTION)
     more["trust"] = lifecycle.trust(rest.get("verified"))
     aliases = rest.get("aliases") or rest.get("alias") or []
@@ -172,17 +199,6 @@ def _more(rest: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
     operation = operation_of(values)
     more["operation"] = operation.describe() if operation else None
     return {key: value for key, value in more.items() if value}
-
-
-def _flags(card: Card, name: str) -> int:
-    flags = {"index": INDEX, "log": LOG}.get(name.lower(), 0) | TYPED * bool(card.type)
-    more = card.more
-    if more:
-        flags |= DEPRECATED * (more.get("status", "").lower() == "deprecated") | CALLABLE * (
-            "operation" in more
-        )
-        flags |= NESTED * ("parent" in more or is_representative(card)) | FAULTY * ("problems" in more)
-    return flags
 
 
 def is_representative(card: Card) -> bool:

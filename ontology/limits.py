@@ -10,3 +10,4 @@ TOP_K = 50
 
 # Codex cuts the middle out of a result above about 40,000 bytes, and counts our text after JSON has escaped it.
 RESULT_BYTES = 32_000
+RESULT_ROOM = RESULT_BYTES - 1000  # leaving some for a note that is added later

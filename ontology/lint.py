@@ -7,14 +7,17 @@ from bisect import bisect_right
 from itertools import accumulate, combinations
 from typing import Iterator, NamedTuple
 
-from ontology import address, advert, concept, lifecycle, tables, topics
-from ontology.areas import Json, Lines, areas
+from ontology import address, concept, lifecycle
 from ontology.calling import operation
-from ontology.links import Links
+from ontology.printing import advert, tables
+from ontology.routing import topics
+from ontology.routing.areas import Lines, areas
+from ontology.routing.links import Links
+from ontology.routing.tree import Tree, folder_of
+from ontology.shapes import Json
 from ontology.snapshot import Problem, Snapshot
 from ontology.syntax import frontmatter, markdown
 from ontology.syntax.inline import clip
-from ontology.tree import Tree, folder_of
 from ranking import tokens
 
 _OVERLAP = 0.6  # of their words, from which two lines no longer tell their areas apart
@@ -232,7 +235,19 @@ def _on_area(snapshot: Snapshot, region: Json, message: str, fix: str) -> Findin
     """At the line's own place, where it has one."""
     lines, folder = snapshot.derive(Lines), region["source"]
     leader = [snapshot.pages[region["representative"]]] if region["representative"] else []
-    file, line = posixpath.join(folder_of(folder), "index.md"), 1
+    members = snapshot.derive(Tree).areas[region["id"]].members
+    homes = [
+        *leader,
+        *lines.front_pages(folder_of(folder)),
+        *lines.front_pages(folder),
+        snapshot.pages[members[0]],
+    ]
+    own = [
+        number
+        for number in homes
+        if snapshot.prefix_of(snapshot.paths[number]) == snapshot.prefix_of(members[0])
+    ]
+    file, line = concept.readable(snapshot.paths[own[0]]), 1
     for number in (
         [] if region["derived"] else leader + lines.front_pages(folder) + lines.front_pages(folder_of(folder))
     ):

@@ -1,4 +1,4 @@
-"""Overlays: the working set for one question. The rules for changing one, and its table.
+"""Overlays: the working set for one question. The rules for changing one.
 
 A record is what is stored. Its sections are looked up whenever it is shown, so they follow the files.
 """
@@ -8,10 +8,11 @@ from __future__ import annotations
 import time
 from typing import Any, Callable, NamedTuple, Optional
 
-from ontology import address, lifecycle, limits, tables
+from ontology import address, lifecycle
 from ontology.address import Address
-from ontology.areas import Json
 from ontology.errors import Failure
+from ontology.printing import tables
+from ontology.shapes import Json
 from ontology.syntax.inline import clip
 
 MOST_MEMBERS, MOST_ROWS = 8, 120  # beyond these an overlay no longer narrows anything
@@ -19,15 +20,14 @@ ABANDONED_SECONDS = 24 * 3600
 KEPT_SECONDS = 30 * 24 * 3600
 STATES = ("open", "closed", "abandoned")
 ACTOR_CHARS = 64
+ABSENCE = (
+    "An overlay narrows where to look and never shows that something is missing. "
+    f"If nothing here fits, search, or return to the areas: {address.AREAS}"
+)
 
 _OUTCOMES = ("answered", "not_found")
 _MOST_CHANGES = 200
 _TEXT_CHARS = {"question": 2000, "why": 1000, "address": 4000}
-_ROW_CHARS = (300, 160, 80, 30)  # of a row's line, tried in turn until the table fits in a result
-_ABSENCE = (
-    "An overlay narrows where to look and never shows that something is missing. "
-    f"If nothing here fits, search, or return to the areas: {address.AREAS}"
-)
 
 
 class Holding(NamedTuple):
@@ -108,27 +108,11 @@ def shown(record: Json, lookup: Lookup) -> Json:
     """The object of the API."""
     sections = [_section(member, lookup) for member in record["members"]]
     rows = sum(len(section["rows"]) for section in sections)
-    return {**record, "sections": sections, "rows": rows, "absence": _ABSENCE}
+    return {**record, "sections": sections, "rows": rows, "absence": ABSENCE}
 
 
 def timestamp(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-
-
-def overlay_table(overlay: Json) -> str:
-    """Every row, with shorter lines if need be. Only a member that has outgrown a result is left to its own table."""
-    sections = list(overlay.get("sections") or ())
-    largest_first = sorted(range(len(sections)), key=lambda number: -len(sections[number].get("rows") or ()))
-    for folded in range(len(sections) + 1):
-        for chars in _ROW_CHARS:
-            parts = [
-                _printed(section, chars, number in largest_first[:folded])
-                for number, section in enumerate(sections)
-            ]
-            text = "\n\n".join([_head(overlay), *parts, _foot(overlay)])
-            if tables.wire_size(text) < limits.RESULT_BYTES - 1000:
-                return text
-    return text
 
 
 def _text(body: Json, name: str) -> str:
@@ -221,34 +205,3 @@ def _section(member: Json, lookup: Lookup) -> Json:
     holding = lookup(at)
     found = {"title": at.id, "rows": [], "gone": True} if holding is None else holding._asdict()
     return {"member": member["address"], "why": member["why"], **found}
-
-
-def _head(overlay: Json) -> str:
-    by = overlay.get("by")
-    name = tables.one_line(by.get("name") if isinstance(by, dict) else by) or "unknown"
-    state = ", ".join(dict.fromkeys(tables.one_line(overlay.get(key)) for key in ("state", "outcome")))
-    sections = overlay.get("sections") or ()
-    rows = sum(len(section.get("rows") or ()) for section in sections)
-    return (
-        f"Overlay {tables.one_line(overlay.get('id'))} ({state.strip(', ')}), by {name}: "
-        f"{clip(tables.one_line(overlay.get('question')), 600)}\n"
-        f"{tables.count(len(sections), 'member')}, {tables.count(rows, 'row')}."
-    )
-
-
-def _printed(section: Json, chars: int, folded: bool) -> str:
-    member, rows = tables.one_line(section.get("member")), section.get("rows") or ()
-    title, why = (clip(tables.one_line(section.get(key)), chars) for key in ("title", "why"))
-    if section.get("gone"):
-        return f"{member} is gone: nothing has that address now. It was picked because: {why}"
-    if folded:
-        rows = [{"type": "dr", "fetch": member, "name": "Too long to show here", "children": len(rows)}]
-    return "\n".join([f"{title} ({member}), because: {why}", *(tables.row(row, most=chars) for row in rows)])
-
-
-def _foot(overlay: Json) -> str:
-    used = [f"{each.get('address')} ({each.get('how')})" for each in overlay.get("used") or ()]
-    lines = ["Used: " + clip("  ".join(used), 3000)] if used else []
-    if overlay.get("state") == "open":
-        lines.append("Work from these addresses, as printed. Then close the overlay with what you used.")
-    return "\n".join([*lines, _ABSENCE])

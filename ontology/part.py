@@ -6,16 +6,23 @@ import json
 from array import array
 from bisect import bisect_right
 from itertools import accumulate
-from typing import Iterable, Sequence
+from typing import Iterable, NamedTuple, Sequence
 
 from ontology import concept
 from ontology.concept import Card, Concept
+from ontology.shapes import compact
 from ontology.syntax.inline import Link
 from ranking import segment
 from ranking.segment import Columns, Segment, SegmentBuilder
 
 _BY_FILE = ("texts", "cards", "outlines", "links")
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+class Section(NamedTuple):
+    block: int  # of its heading
+    offset: int
+    level: int
+    anchor: str
 
 
 def _bytes(text: str) -> bytes:
@@ -29,7 +36,6 @@ class Part:
         self.paths = columns["paths"][0].decode(errors="surrogatepass").split("\0")[:-1]
         self.flags = array("H", columns["flags"][0])
         self.digests = array("Q", columns["digests"][0])  # of each file's path and bytes
-        self.linkers: dict[str, list[int]] | None = None  # kept here by `links`, as a part outlives snapshots
 
     def text(self, number: int) -> str:
         return self.columns["texts"][number].decode()
@@ -37,11 +43,11 @@ class Part:
     def card(self, number: int) -> Card:
         return Card(*json.loads(self.columns["cards"][number].decode()))
 
-    def outline(self, number: int) -> tuple[int, list[tuple[int, int, int, str]]]:
-        """Where the body starts, and the block, offset, level and anchor of each heading in it."""
+    def outline(self, number: int) -> tuple[int, list[Section]]:
+        """Where the body starts, and its sections."""
         body_start, *lines = self.columns["outlines"][number].decode().split("\n")
         rows = [line.split(" ") for line in lines]
-        return int(body_start), [(int(block), int(offset), int(level), anchor) for block, offset, level, anchor in rows]
+        return int(body_start), [Section(int(a), int(b), int(c), anchor) for a, b, c, anchor in rows]
 
     def links(self, number: int) -> list[Link]:
         return [Link(*link) for link in json.loads(self.columns["links"][number] or "[]")]
@@ -61,9 +67,9 @@ class PartBuilder:
         self._flags.append(parsed.flags)
         self._digests.append(digest)
         self._columns["texts"].append(_bytes(text))
-        self._columns["cards"].append(_bytes(_encode(parsed.card)))
+        self._columns["cards"].append(_bytes(compact(parsed.card)))
         self._columns["outlines"].append(_bytes(_outline(parsed)))
-        self._columns["links"].append(_bytes(_encode(parsed.links)) if parsed.flags & concept.LINKED else b"")
+        self._columns["links"].append(_bytes(compact(parsed.links)) if parsed.flags & concept.LINKED else b"")
 
     def finish(self) -> Part:
         return _assemble(self._segment.finish(), self._columns, self.paths, self._flags, self._digests)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from typing import AbstractSet, Any, Callable, NamedTuple, Sequence, TypeVar
 
 from ontology import concept
@@ -24,12 +23,14 @@ class Problem(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """What a snapshot knows of its bundles beyond their markdown."""
+    """What a snapshot knows of its bundles beyond their markdown. Other files are looked at when asked for."""
 
     prefixes: tuple[str, ...]  # `name/` for each of several bundles, or one empty prefix
     passed_over: tuple[Problem, ...]
     exists: Callable[[str], bool]  # for any other file in the bundle
-    read_text: Callable[[str], str | None]  # None unless it is a text file that may be served
+    read_text: Callable[
+        [str, int], str | None
+    ]  # so many bytes at most; None unless it is text that may be served
 
 
 class Snapshot:
@@ -45,6 +46,7 @@ class Snapshot:
         self.ids = list(map(concept.id_of, self.paths))
         self.pages = {self.ids[number]: number for number in self.files.values() if number not in unread}
         self.renamed = self._rename_twins(unread) if len(self.pages) + len(unread) < len(self.files) else []
+        self._declaring = {self.ids[number].lower() for number in self.flagged(concept.OKF)}
         self.okf = {prefix for prefix in around.prefixes if self._is_okf(prefix)}
         self.listings = set(filter(self._is_listing, self.flagged(concept.INDEX | concept.LOG)))
         self.size = len(self.pages) - len(self.listings)
@@ -55,8 +57,8 @@ class Snapshot:
             {*replaced, *unread, *self.listings},
             set(self.flagged(concept.DEPRECATED)),
         )
-        digests: array[int] = stored.digests + recent.digests
-        self.revision = f"{sum(map(digests.__getitem__, self.files.values())) % 2**64:016x}"
+        self.digests = stored.digests + recent.digests
+        self.revision = f"{sum(map(self.digests.__getitem__, self.files.values())) % 2**64:016x}"
 
     def derive(self, make: Callable[[Snapshot], T]) -> T:
         """`make(self)`, worked out when first asked for and then kept."""
@@ -78,10 +80,6 @@ class Snapshot:
 
     def text(self, number: int) -> str:
         return Part.text(*self.locate(number))
-
-    def digest(self, number: int) -> int:
-        part, at = self.locate(number)
-        return part.digests[at]
 
     def flagged(self, flags: int) -> list[int]:
         if not any(each & flags for each in set(self.flags)):
@@ -132,8 +130,11 @@ class Snapshot:
             self.pages[self.ids[number]] = number
         return renamed
 
+    def _declares_okf(self, prefix: str) -> bool:
+        return f"{prefix}index".lower() in self._declaring
+
     def _is_okf(self, prefix: str) -> bool:
-        if any(self.ids[number].lower() == prefix.lower() + "index" for number in self.flagged(concept.OKF)):
+        if self._declares_okf(prefix):
             return True
         reserved = concept.INDEX | concept.LOG | concept.UNREAD
         flags = [self.flags[number] for path, number in self.files.items() if path.startswith(prefix)]
@@ -142,5 +143,9 @@ class Snapshot:
 
     def _is_listing(self, number: int) -> bool:
         """An `index.md` or `log.md` that is read but never searched."""
-        okf = self.prefix_of(self.paths[number]) in self.okf
-        return okf or self.flags[number] & (concept.INDEX | concept.PROSE) == concept.INDEX
+        prefix, flags = self.prefix_of(self.paths[number]), self.flags[number]
+        if prefix not in self.okf:
+            return flags & (concept.INDEX | concept.CONTENT) == concept.INDEX
+        # A site whose every page has a type looks like OKF, but its typed index pages are pages like the rest.
+        own_page = concept.CONTENT | concept.TYPED
+        return flags & own_page != own_page or self._declares_okf(prefix)

@@ -20,6 +20,7 @@ FIELDS = {
     "headings": (2.0, 0.3),
     "description": (1.3, 0.4),
     "context": (1.0, 0.75),
+    "urls": (0.15, 0.5),
     "body": (1.0, 0.85),
 }
 # Terms are scored when first asked for and then kept, up to this many bytes a document and a fixed allowance.

@@ -15,7 +15,7 @@ from ranking.query import Query
 # there is little to find, and sections and feedback are noise.
 _HEAD, _SHORT_HEAD = 24, 12
 _LONG_BODY = 100  # words, on average
-DEMOTION = 0.7  # a demoted document must match this much better to stay ahead
+_DEMOTION = 0.7  # a demoted document must match this much better to stay ahead
 _DEFAULTS = Options()
 
 
@@ -46,26 +46,31 @@ class Ranking:
         self._long = index.average_body > _LONG_BODY
         self._head = _HEAD if self._long else _SHORT_HEAD
         depth = max(count, self._head)
-        named, typed = titles.levenshtein(index, text, bool(self.query.corrected or self.query.unmatched))
-        named = {number: vote for number, vote in named.items() if allowed is None or number in allowed}
-        self.quoted = quoted = phrases.matches(index, self.query.phrases, depth, allowed)
+        misspelt = bool(self.query.corrected or self.query.unmatched)
+        near_titles, near_types = titles.levenshtein(index, text, misspelt)
+        near_titles = {n: vote for n, vote in near_titles.items() if allowed is None or n in allowed}
+        self.quoted = phrases.matches(index, self.query.phrases, depth, allowed)
 
-        ranked = self._by_text(depth, [*named, *quoted], allowed)
+        ranked = self._by_text(depth, [*near_titles, *self.quoted], allowed)
         ranked = self._reordered(ranked, options)
-
         overlapping = titles.jaccard(self.query, self._found, ranked[: self._head], self.stream)
-        alike = {**{number: typed[number] for number in ranked if number in typed}, **named}
         self._ballots = {
-            "bm25f": ([n for n in ranked if self._scores[n] or n in quoted], options.rrf_weight_bm25f),
+            "bm25f": ([n for n in ranked if self._scores[n] or n in self.quoted], options.rrf_weight_bm25f),
             "jaccard": (self._ballot(overlapping, ranked), options.rrf_weight_jaccard),
-            "levenshtein": (self._ballot(alike, ranked), options.rrf_weight_levenshtein),
+            "levenshtein": (
+                self._ballot({**near_types, **near_titles}, ranked),
+                options.rrf_weight_levenshtein,
+            ),
         }
-        fused = fuse(self._ballots.values(), options.rrf_k)
-        if quoted:  # exact matches go above the best score that the others reach
-            lift = max([score for number, score in fused.items() if number not in quoted], default=0.0)
-            fused.update({number: fused.get(number, 0.0) + lift for number in quoted})
+        self.hits = self._fused(ranked, options.rrf_k)[:count]
+
+    def _fused(self, ranked: list[int], k: float) -> list[Hit]:
+        fused = fuse(self._ballots.values(), k)
+        if self.quoted:  # exact matches go above the best score that the others reach
+            lift = max([score for number, score in fused.items() if number not in self.quoted], default=0.0)
+            fused.update({number: fused.get(number, 0.0) + lift for number in self.quoted})
         best = sorted([number for number in ranked if number in fused], key=fused.__getitem__, reverse=True)
-        self.hits = [Hit(index.ids[number], fused[number], number) for number in best[:count]]
+        return [Hit(self.index.ids[number], fused[number], number) for number in best]
 
     def stream(self, number: int) -> bytes:
         if number not in self._streams:
@@ -94,12 +99,12 @@ class Ranking:
             self._reward("best section", sections, options.sections)
         demoted = [number for number in ranked if number in self.index.demoted]
         for number in demoted:
-            self._scores[number] *= DEMOTION
+            self._scores[number] *= _DEMOTION
         ranked = self._by_score(ranked)
         if not (self._long and head and options.feedback):
             return ranked
         alike = feedback.likeness(self.index, self._by_score(head), self._scores, self.stream)
-        alike.update({number: alike[number] * DEMOTION for number in demoted if number in alike})
+        alike.update({number: alike[number] * _DEMOTION for number in demoted if number in alike})
         self._reward(
             "like the best", alike, options.feedback * sum([each.weight for each in self.query.clauses])
         )

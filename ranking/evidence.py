@@ -77,6 +77,14 @@ class Evidence:
                 holding += 1
         return holding
 
+    def place_in(self, text: str) -> int:
+        """About where the rarest query word stands in a text too long to read. A stem's last letter may differ."""
+        lowered = text.lower()
+        beginnings = [needle.decode().strip() for _, needle in self._needles]
+        beginnings = [each if each in lowered else each[:-1] for each in beginnings]
+        held = [each for each in beginnings if each and each in lowered]
+        return min(len(text) - 1, lowered.index(min(held, key=lowered.count))) if held else 0
+
     def of(self, text: str) -> int:
         stream = f" {' '.join(tokens.stems(text))} ".encode()
         return sum({bit for bit, needle in self._needles if needle in stream})

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from ranking import tokens
+from ranking import stemming, tokens
 from ranking.index import Index
 from ranking.levenshtein import similarity
 from ranking.options import Options
+from ranking.segment import word_key
 
 _TWO_EDITS_FROM = 8  # letters; in shorter words two edits reach too many others
 _MOST_CORRECTIONS = 3
@@ -16,38 +17,63 @@ _LONGEST_TAIL = 5  # and the longer form
 
 def corrections(index: Index, word: str, options: Options) -> list[tuple[str, float]]:
     """The nearest words that the index has, the commonest first, each with its weight."""
-    if not options.fuzzy_expand or len(word) < options.fuzzy_min_token_len:
-        return []
-    if _is_everyday(word):
-        return []
     most = min(2 if len(word) >= _TWO_EDITS_FROM else 1, int(len(word) * options.fuzzy_max_ratio))
+    if not (options.fuzzy_expand and most) or len(word) < options.fuzzy_min_token_len or _is_everyday(word):
+        return []
+    near, edits = _near(index, word, 1) | _swapped(index, word), 1
+    near = near or _near_inflected(index, word)
+    if not near and most > 1:
+        near, edits = _near(index, word, 2), 2
+    forms = {tokens.cached_stem(each): each for each in sorted(near, reverse=True)}
+    best = sorted(forms, key=lambda stem: (-len(index.term(stem).documents), stem))[:_MOST_CORRECTIONS]
+    return [
+        (forms[stem], similarity(word, forms[stem], edits) ** options.fuzzy_weight_power) for stem in best
+    ]
+
+
+def _near(index: Index, word: str, edits: int) -> set[str]:
+    near = {each for segment in index.segments for each in segment.words.near(word, edits)}
+    return {each for each in near if index.has_key(word_key(each, tokens.cached_stem(each)))}
+
+
+def _swapped(index: Index, word: str) -> set[str]:
+    """The word with two letters swapped, where the index has it in any form: `polciy` for `policies`."""
+    swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
+    return {each for each in swaps if index.live_keys_from(stemming.stem(each) + " ")}
+
+
+def _near_inflected(index: Index, word: str) -> set[str]:
+    """What is one edit away once the word has another ending: `parcl` for `parcels`."""
     stem = tokens.cached_stem(word)
-    # The index may hold the word in another form only: `parcle` is one edit from `parcels` once it has the `s`.
-    other_form = stem if stem != word and len(stem) > options.fuzzy_min_token_len else word + "s"
-    for typed, edits in ((word, 1), (other_form, 1), (word, 2)):
-        if edits > most:
-            break
-        near = {each for segment in index.segments for each in segment.words.near(typed, edits)}
-        forms = {
-            tokens.cached_stem(each): each for each in sorted(near, reverse=True) if index.has_word(each)
-        }
-        best = sorted(forms, key=lambda each: (-len(index.term(each).documents), each))[:_MOST_CORRECTIONS]
-        if best:
-            return [(forms[s], similarity(word, forms[s], edits) ** options.fuzzy_weight_power) for s in best]
-    return []
+    near = _near(index, stem, 1) if stem != word and len(stem) > _SHORTEST_ROOT else set()
+    for ending in ("s", "ed", "ing"):
+        near.update(each for each in _near(index, word + ending, 1) if each.endswith(ending))
+    return near
 
 
 def _is_everyday(word: str) -> bool:
     from ranking.vocabulary import EVERYDAY
 
     plain = word[2:] if word.startswith("un") and word.endswith("ed") else word
-    stem = tokens.cached_stem(plain) if plain.endswith(("ed", "ing")) else plain[:-1] if plain[-1] == "s" else plain
+    stem = (
+        tokens.cached_stem(plain)
+        if plain.endswith(("ed", "ing"))
+        else plain[:-1]
+        if plain[-1] == "s"
+        else plain
+    )
     return word in EVERYDAY or stem in EVERYDAY or (plain != word and plain[:-1] in EVERYDAY)
 
 
 def family(index: Index, stem: str) -> list[str]:
     """The keys that differ from `stem` in their ending alone: inflection, for any language that adds suffixes."""
     root = stem[: max(_SHORTEST_ROOT, len(stem) - _LONGEST_ENDING)]
-    if len(root) < _SHORTEST_ROOT:
-        return index.keys_from(stem + " ")
-    return [key for key in index.keys_from(root) if stem.startswith(key[: key.index(" ")][:-_LONGEST_TAIL])]
+    keys = index.live_keys_from(root if len(root) >= _SHORTEST_ROOT else stem + " ")
+    return [key for key in keys if stem.startswith(key[: key.index(" ")][:-_LONGEST_TAIL])]
+
+
+def longer_forms(index: Index, word: str) -> list[str]:
+    """The keys that are the word and a short ending: the last resort for a word in a language unknown."""
+    if len(word) <= _SHORTEST_ROOT or _is_everyday(word):
+        return []
+    return [key for key in index.live_keys_from(word) if key.index(" ") - len(word) <= _LONGEST_ENDING]

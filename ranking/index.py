@@ -6,9 +6,9 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import AbstractSet, Callable, Iterable, Sequence
 
-from ranking import tokens
 from ranking.bm25f import Scorer, Term
-from ranking.segment import BODY, STRIDE, Document, Segment, SegmentBuilder, numbers, word_key
+from ranking.folding import fold_name
+from ranking.segment import BODY, NAME, STRIDE, TITLE, Document, Segment, SegmentBuilder, numbers
 
 _FEW_GONE = 30  # up to here it is quicker to cut each out of a list of postings than to sift the list
 
@@ -70,13 +70,19 @@ class Index:
     def term(self, stem: str) -> Term:
         return self.scorer.term(self.keys_from(stem + " "))
 
-    def has_word(self, word: str) -> bool:
-        key = word_key(word, tokens.cached_stem(word))
+    def has_key(self, key: str) -> bool:
         return any(
             first + slot // STRIDE not in self.gone
             for first, segment in zip(self._firsts, self.segments)
             for slot in numbers(segment.postings(key))
         )
+
+    def live_keys_from(self, prefix: str) -> list[str]:
+        keys = self.keys_from(prefix)
+        return list(filter(self.has_key, keys)) if self.gone else keys
+
+    def titled(self, title: str) -> list[int]:
+        return [slot // STRIDE for slot in self.slots([NAME + fold_name(title)]) if slot % STRIDE == TITLE]
 
     def stream(self, number: int) -> bytes:
         at = bisect_right(self._firsts, number) - 1

@@ -15,7 +15,7 @@ from ranking.levenshtein import distance
 class NearIndex:
     def __init__(self, column: Sequence[bytes]) -> None:
         self._column = column
-        self._shelves: dict[int, str] = {}
+        self._rows: dict[int, str] = {}
 
     @staticmethod
     def pack(strings: Iterable[str]) -> list[bytes]:
@@ -27,7 +27,7 @@ class NearIndex:
         for length in range(max(by_length, default=-1) + 1):
             group = by_length.get(length, [])
             column += ["".join(sorted(group)), "".join(sorted([string[::-1] for string in group]))]
-        return [shelf.encode(errors="replace") for shelf in column]
+        return [row.encode(errors="replace") for row in column]
 
     def near(self, text: str, edits: int) -> list[str]:
         end = (len(text) - 1) // 2 if edits == 1 else max(2, len(text) // 3)
@@ -46,19 +46,19 @@ class NearIndex:
     def _starting(self, number: int, prefix: str) -> list[str]:
         if number >= len(self._column):
             return []
-        if number not in self._shelves:
-            self._shelves[number] = self._column[number].decode()
-        shelf, length = self._shelves[number], number // 2
-        low, high = 0, len(shelf) // length
+        if number not in self._rows:
+            self._rows[number] = self._column[number].decode()
+        row, length = self._rows[number], number // 2
+        low, high = 0, len(row) // length
         while low < high:
             middle = (low + high) // 2
-            if shelf[middle * length : middle * length + length] < prefix:
+            if row[middle * length : middle * length + length] < prefix:
                 low = middle + 1
             else:
                 high = middle
         found = []
         at = low * length
-        while at < len(shelf) and shelf.startswith(prefix, at):
-            found.append(shelf[at : at + length])
+        while at < len(row) and row.startswith(prefix, at):
+            found.append(row[at : at + length])
             at += length
         return found

@@ -10,7 +10,8 @@ from ranking import tokens
 from ranking.folding import fold
 from ranking.index import Index
 
-_BETWEEN_WORDS = re.compile(r"[\x00-/:-@\[-`{-\x7f]+")
+_BETWEEN_WORDS = r"[\x00-/:-@\[-`{-\x7f]+"
+_ENDS = r"[.!?]\s|[|。]|\n[ \t]{0,40}(?:\n|[-*+#]+\s)"
 _MOST_READ = 400  # documents read to confirm a phrase, the likeliest first; more is surer and slower
 
 
@@ -43,4 +44,6 @@ def _holding(index: Index, stems: AbstractSet[str]) -> Iterable[int]:
 
 
 def _plain(text: str) -> str:
-    return _BETWEEN_WORDS.sub(" ", f" {fold(text).casefold()} ")
+    """Its words between single spaces, with a mark wherever a sentence, an item or a cell ends."""
+    clauses = (re.sub(_BETWEEN_WORDS, " ", fold(each).casefold()).strip() for each in re.split(_ENDS, text))
+    return f" {' | '.join(filter(None, clauses))} "

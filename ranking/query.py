@@ -16,6 +16,7 @@ from ranking.stopwords import FILLER, FOREIGN, STOP
 _FILLER_WEIGHT = 0.3
 _FOREIGN_STOP_WEIGHT = 0.1
 _MOST_WEIGHT = 3.0  # a word that is said again counts again, up to this
+_WHOLE_EMPHASIS, _MOST_EMPHASIS = 8, 30  # for each part, in a query of one word; it fades in longer ones
 _LATER_CORRECTIONS = 0.5  # beside the commonest
 _MOST_CORRECTED = 12  # words in one query; more is not a query with typos
 # The commonest words of languages that are written in ASCII, or nearly, and not words of English.
@@ -64,6 +65,7 @@ class Query:
         chunks = [(chunk, tokens.cached_split(chunk)) for chunk in tokens.chunks(text)]
         words = [word for _, chunk in chunks for word in chunk.words]
         stops = [word for _, chunk in chunks for word in chunk.stops]
+        self._length = sum(1 for _, chunk in chunks if chunk.words) or 1
         self._foreign = _foreign_stops(words, stops)
         unsure = not stops and (not text.isascii() or _has_foreign_prose(index))
         self._inflects = bool(options.families and (self._foreign or unsure))
@@ -75,8 +77,12 @@ class Query:
         self.sequence = [self._clauses.get(name) for name in self._order]  # what stands for each word
 
     def _chunk(self, typed: str, chunk: tokens.Chunk) -> None:
+        # A compound that is all or most of the query is a name, and must outweigh its parts together.
+        emphasis = _WHOLE_EMPHASIS * len(chunk.words) / self._length**1.5
+        emphasis = 1 if any(map(tokens.is_gram, chunk.words)) else min(max(1, emphasis), _MOST_EMPHASIS)
         wholes = [
-            self._add(word, tokens.cached_stem(word), self._options.wholes, False) for word in chunk.wholes
+            self._add(word, tokens.cached_stem(word), self._options.wholes * emphasis, False)
+            for word in chunk.wholes
         ]
         correctable = not any(wholes) and not _CODE.search(typed) and typed not in self._quoted
         found = [self._word(word, correctable) for word in chunk.words]
@@ -96,14 +102,16 @@ class Query:
             return self._add(word, stem, _FILLER_WEIGHT)
         if not tokens.is_spelt(word):
             return self._add(word, stem, 1.0)
-        own = self._index.keys_from(stem + " ")
-        family = fuzzy.family(self._index, stem) if self._inflects else own
-        if self._inflects and family != own:
-            exact = self._add_keys(stem, word, own, 1 - self._options.families)
-            found = self._add_keys(stem + "~", word + "~", family, self._options.families) or exact
-        else:
-            found = self._add_keys(stem, word, own, 1.0)
-        return found or (self._correct(word) if correctable else "")
+        family = fuzzy.family(self._index, stem) if self._inflects else []
+        if any(not key.startswith(stem + " ") for key in family):
+            self._add(word, stem, 1 - self._options.families)
+            return self._add_keys(stem + "~", word + "~", family, self._options.families)
+        found = self._add(word, stem, 1.0)
+        if found or not correctable:
+            return found
+        return self._correct(word) or self._add_keys(
+            stem + "~", word + "~", fuzzy.longer_forms(self._index, word), self._options.families
+        )
 
     def _correct(self, word: str) -> str:
         self._tries += 1
@@ -128,7 +136,7 @@ class Query:
             return ""
         stems = tuple(dict.fromkeys([key[: key.index(" ")] for key in keys])) if in_stream else ()
         if known:  # said twice, or as a word and as a whole
-            weight, stems = min(weight + known.weight, _MOST_WEIGHT), stems or known.stems
+            weight, stems = max(known.weight, min(weight + known.weight, _MOST_WEIGHT)), stems or known.stems
         self._clauses[name] = Clause(word, term, weight, stems)
         return name
 

@@ -20,7 +20,7 @@ from ranking.stemming import stem
 Columns = Mapping[str, Sequence[bytes]]
 
 STRIDE = 8
-TITLE, TYPE, BODY = 0, 1, 6
+TITLE, TYPE, BODY = 0, 1, 7
 NAME = "="  # starts the key of a whole title, alias or type
 STOP_WORD = "_"  # starts the stem of a stop word in a title
 _LONGEST_NAME = 300
@@ -37,6 +37,7 @@ class Document(NamedTuple):
     headings: str = ""
     description: str = ""
     context: str = ""  # other values that describe the document
+    urls: str = ""  # the words of its URLs
     body: str = ""
 
 
@@ -127,7 +128,6 @@ class SegmentBuilder(Dict[str, _Reading]):
             field = "".join(pieces)
             self._lengths.append(field.count(" ") - field.count("\n"))
             stream += field, "| "
-        self._lengths.append(0)
         self._streams.append("".join(stream[:-1]).encode())
         for chunk in tokens.chunks(document.title):
             for word in self[chunk][2]:

@@ -2,9 +2,11 @@
 
 import pytest
 
-from ontology import limits, overlay, tables
+from ontology import limits, overlay
 from ontology.errors import Failure
-from ontology.overlay import Holding, overlay_table
+from ontology.overlay import Holding
+from ontology.printing import tables
+from ontology.printing.overlay_table import overlay_table
 
 NOW = 1_800_000_000
 A, B, C = "/v1/regions/3", "/v1/nodes/1/body", "/v1/nodes/2"

@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from typing import Iterator, NamedTuple, Sequence
 
-from ontology import topics
 from ontology.openapi import naming, prose
 from ontology.openapi.endpoints import Endpoint
 from ontology.openapi.spec import Spec, line, mapping, sequence, string
+from ontology.routing import topics
 from ranking import tokens
 
 # All the folders' names and lines should fit the server's advertisement. With very many folders

@@ -5,13 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Callable
 
-from ontology import address, reading, tables
+from ontology import address
 from ontology.address import Address
-from ontology.areas import Json
 from ontology.errors import Failure, NotFound
-from ontology.search import Question
+from ontology.printing import reading, tables
+from ontology.retrieval.search import Question
 from ontology.service.logs import Log
 from ontology.service.settings import Settings
+from ontology.shapes import Json
 
 OPENING_SECONDS = 0.2  # that an opening waits for the true areas; Codex goes ahead without us soon after 0.5
 
@@ -25,7 +26,7 @@ class Backend(ABC):
 
     @abstractmethod
     def opening(self) -> Json:
-        """The best `areas` at hand, at once and without fail. `partial` marks a list that may not be whole."""
+        """The best `areas` at hand, at once and without fail. `partial` marks a guess at the list."""
 
     def is_quick(self) -> bool:
         """Whether a request would be answered from memory."""
@@ -37,7 +38,7 @@ class Backend(ABC):
 
     @abstractmethod
     def areas(self) -> Json:
-        """`GET /regions`. Our own keys: `search`, `overlays`, `callable`, `sample`, `notices`, `listings`."""
+        """`GET /regions`. Ours also has `incomplete`, `search`, `overlays`, `callable`, `notices` and more."""
 
     @abstractmethod
     def area(self, area_id: str) -> Json: ...

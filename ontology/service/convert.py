@@ -12,6 +12,7 @@ from typing import Any, Mapping
 
 from ontology.errors import Failure, UsageError
 from ontology.openapi import Bundle, bundle_of
+from ontology.printing.tables import count
 from ontology.syntax.encoding import decode
 from ontology.syntax.yaml import YamlError, load
 
@@ -140,7 +141,7 @@ def _report(bundle: Bundle, out: str, outcomes: Mapping[str, str]) -> str:
     ]
     kept = [name for name, outcome in outcomes.items() if outcome == "kept"]
     rows = [
-        f"{bundle.title}: {_count(bundle.operations, 'operation')} in {_count(bundle.folders, 'folder')}",
+        f"{bundle.title}: {count(bundle.operations, 'operation')} in {count(bundle.folders, 'folder')}",
         f"Files in {out}: "
         + (", ".join(f"{count} {outcome}" for count, outcome in tally if count) or "no change"),
         *_section(
@@ -152,10 +153,6 @@ def _report(bundle: Bundle, out: str, outcomes: Mapping[str, str]) -> str:
         *(f"  {row}" for row in bundle.settings),
     ]
     return "\n".join(rows)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _section(heading: str, items: list[str]) -> list[str]:

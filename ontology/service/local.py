@@ -8,13 +8,15 @@ import time
 from contextlib import suppress
 from typing import Callable, TypeVar
 
-from ontology import search
-from ontology.areas import Json, areas
+from ontology import concept
 from ontology.errors import Failure, UsageError
-from ontology.search import Question
+from ontology.retrieval import search
+from ontology.retrieval.search import Question
+from ontology.routing.areas import areas
 from ontology.service.backend import OPENING_SECONDS, Backend
 from ontology.service.logs import Log
 from ontology.service.settings import Settings
+from ontology.shapes import Json
 from ontology.snapshot import Problem, Snapshot
 from ontology.sources import bundles
 from ontology.sources.library import Library
@@ -44,6 +46,7 @@ class LocalBackend(Backend):
         self._failure: Failure | None = None
         self._at_hand: Json = {}
         self._seen: Snapshot | None = None
+        self._passes_over = False
         self._problems: set[Problem] = set()
         self._overlays: Callable[[str, str, Json | None], Json] | None = None
         if settings.overlays:
@@ -53,8 +56,11 @@ class LocalBackend(Backend):
             self._overlays = Overlays(settings.overlays, self, folders).handle
 
     def start(self, on_change: Callable[[Json], None]) -> None:
-        if self.library.stored:
-            self._at_hand = self.library.stored.areas
+        if self.library.cached:
+            self._at_hand = {
+                **self.library.cached.areas,
+                "incomplete": True,
+            }  # until the files have been looked at
         else:
             from ontology.sources.sketch import sketch
 
@@ -85,17 +91,17 @@ class LocalBackend(Backend):
         )
 
     def area(self, area_id: str) -> Json:
-        from ontology import nodes
+        from ontology.routing import nodes
 
         return self.use(lambda snapshot: nodes.area(snapshot, area_id))
 
     def node(self, node_id: str) -> Json:
-        from ontology import nodes
+        from ontology.routing import nodes
 
         return self.use(lambda snapshot: nodes.node(snapshot, node_id))
 
     def nodes(self, start: int = 0, count: int | None = None) -> list[Json]:
-        from ontology import nodes
+        from ontology.routing import nodes
 
         return self.use(lambda snapshot: nodes.concepts(snapshot, start, count))
 
@@ -128,6 +134,7 @@ class LocalBackend(Backend):
         if snapshot is not self.library.snapshot:
             return snapshot
         replaces = self._seen is not None
+        self._passes_over = bool(snapshot.around.passed_over or snapshot.flagged(concept.UNREAD))
         new = [problem for problem in problems if problem not in self._problems]
         self._seen, self._problems, self._at_hand, self._failure = snapshot, set(problems), listed, None
         for problem in new[:_PROBLEMS_SHOWN]:
@@ -149,6 +156,7 @@ class LocalBackend(Backend):
         return {
             "schema": 1,
             **listed,
+            "incomplete": bool(listed.get("incomplete") or failure or self._passes_over),
             "search": True,
             "overlays": bool(self._overlays),
             "sample": not self._settings.bundle_source,
@@ -166,9 +174,8 @@ class LocalBackend(Backend):
         done = self._loaded.wait(OPENING_SECONDS / 2)
         while not done:
             parsed, total = self._progress
-            if not total or (time.monotonic() - started) * total > 2 * OPENING_SECONDS * max(
-                parsed, min(total, _FEW_FILES)
-            ):
+            share = max(parsed, min(total, _FEW_FILES)) / total if total else 0.0
+            if time.monotonic() - started > share * 2 * OPENING_SECONDS:  # at this pace it will take too long
                 return
             done = self._loaded.wait(OPENING_SECONDS / 10)
 

@@ -60,9 +60,8 @@ class Log:
         status = os.fstat(self._handle)
         if 0 < self._settings.log_max_bytes < status.st_size + len(line) and status.st_size:
             os.close(self._handle)
-            with suppress(
-                OSError
-            ):  # Windows refuses while another server has it open; a later line tries again
+            # Windows refuses while another server has it open; a later line tries again.
+            with suppress(OSError):
                 if os.path.samestat(status, os.stat(self._path)):
                     self._rotate()
             self._handle = self._open()

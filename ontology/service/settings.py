@@ -9,13 +9,16 @@ import sys
 from typing import Any, Callable, Mapping, NamedTuple
 
 from ontology import limits
+from ontology.calling.operation import METHODS
 from ontology.errors import UsageError
 from ontology.service import dotenv
+from ranking import Options
 
 PREFIXES = ("KNOWLEDGE_", "CONCEPTROUTER_")
 LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 AUTH_MODES = ("none", "bearer", "api_key", "basic", "custom", "plugin")
-METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "TRACE")
+YES, _NO = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+_RANKING = Options()
 
 
 class Settings(NamedTuple):
@@ -30,14 +33,14 @@ class Settings(NamedTuple):
     cache_dir: str = ""
     env_file: str = ""
     top_k: int = 5
-    rrf_k: float = 60
-    rrf_weight_bm25f: float = 1
-    rrf_weight_jaccard: float = 1
-    rrf_weight_levenshtein: float = 0.5
-    fuzzy_expand: bool = True
-    fuzzy_max_ratio: float = 0.34
-    fuzzy_min_token_len: int = 4
-    fuzzy_weight_power: float = 2
+    rrf_k: float = _RANKING.rrf_k
+    rrf_weight_bm25f: float = _RANKING.rrf_weight_bm25f
+    rrf_weight_jaccard: float = _RANKING.rrf_weight_jaccard
+    rrf_weight_levenshtein: float = _RANKING.rrf_weight_levenshtein
+    fuzzy_expand: bool = _RANKING.fuzzy_expand
+    fuzzy_max_ratio: float = _RANKING.fuzzy_max_ratio
+    fuzzy_min_token_len: int = _RANKING.fuzzy_min_token_len
+    fuzzy_weight_power: float = _RANKING.fuzzy_weight_power
     log_dir: str = ""
     log_level: str = "INFO"
     log_max_bytes: int = 5_000_000
@@ -63,9 +66,9 @@ class Settings(NamedTuple):
 
 
 def _switch(text: str) -> bool:
-    if text.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+    if text.lower() not in YES + _NO:
         raise ValueError("true or false")
-    return text.lower() in ("1", "true", "yes", "on")
+    return text.lower() in YES
 
 
 def _number(kind: Callable[[str], float], least: float, most: float = 1e12) -> Callable[[str], float]:
@@ -234,6 +237,12 @@ def _from_file(named: _Given | None, chosen: set[str]) -> tuple[dict[str, _Given
         if named:
             raise UsageError(f"{named.name} names {path}, which cannot be read: {error.strerror}") from None
         return {}, [f"{path} cannot be read: {error.strerror}"]
+    unknown = [
+        name
+        for name in variables
+        if name.startswith(PREFIXES) and name.partition("_")[2].lower() not in VARIABLES
+    ]
+    warnings += [f"{name} in {path} is no setting; `fingerpost --help` lists them" for name in unknown]
     filed = {}
     for field, given in _ours(variables).items():
         if field in ("api", "bundle_source") and chosen & {"api", "bundle_source"}:
@@ -256,11 +265,24 @@ def _risk(field: str, text: str, home: str, chosen: set[str]) -> str:
         return "run code" if field == "auth_plugin" else "read outside the bundle"
     if field in ("cache_dir", "log_dir", "overlays"):
         inside = os.path.join(os.path.realpath(home), "")
-        if not os.path.join(os.path.realpath(_folder(text)), "").startswith(inside):
+        if not os.path.join(os.path.realpath(_folder(text)), "").startswith(inside) or _holds_link(
+            _folder(text)
+        ):
             return "write outside its own folder"
     if chosen.intersection(_CREDENTIALS.get(field, ())):
         return "choose where a credential from the environment is sent"
     return ""
+
+
+def _holds_link(folder: str, depth: int = 3) -> bool:
+    """Whether a link lies where we would write, which is at most three folders down."""
+    try:
+        with os.scandir(folder) as entries:
+            return any(
+                each.is_symlink() or (depth > 1 and _holds_link(each.path, depth - 1)) for each in entries
+            )
+    except OSError:
+        return False
 
 
 def _user_cache(environment: Mapping[str, str], platform: str = sys.platform) -> str:

@@ -13,18 +13,19 @@ from zlib import adler32, crc32
 
 import ontology
 import ranking
-from ontology.areas import Json
 from ontology.part import Part
+from ontology.shapes import Json
 from ontology.sources import shelf
 from ontology.sources.shelf import Damaged, Shelf
 
 FORMAT = 1
+_SHAPE_NO_INDEX = ("__pycache__", "service", "samples", "openapi", "printing", "retrieval")
 _DAY = 86400
 _UNUSED_DAYS = 30
 _MOST_KEPT = 64  # indexes, however lately they were used
 
 
-class Stored(NamedTuple):
+class Cached(NamedTuple):
     shelf: Shelf
 
     @property
@@ -55,7 +56,7 @@ class Cache:
             key,
         ]
 
-    def open(self) -> Stored | None:
+    def open(self) -> Cached | None:
         """The newest index that this code wrote for these sources."""
         for name in sorted(_names(self.folder), reverse=True):
             with suppress(OSError, Damaged, ValueError):
@@ -63,10 +64,10 @@ class Cache:
                 if found and found.header.get("identity") == self._identity:
                     with suppress(OSError):
                         os.utime(self.folder)
-                    return Stored(found)
+                    return Cached(found)
         return None
 
-    def store(self, part: Part, stamps: dict[str, int], areas: Json) -> Stored:
+    def store(self, part: Part, stamps: dict[str, int], areas: Json) -> Cached:
         for folder in (self._root, os.path.dirname(self.folder), self.folder):
             os.makedirs(folder, 0o700, exist_ok=True)  # it holds the documents' text
         path = os.path.join(self.folder, f"{time.time_ns():020}-{os.getpid()}")
@@ -78,7 +79,7 @@ class Cache:
         finally:
             with suppress(OSError):
                 os.remove(path + ".new")
-        stored = Stored(Shelf(path + ".index"))
+        stored = Cached(Shelf(path + ".index"))
         self._prune(os.path.basename(path))
         return stored
 
@@ -128,6 +129,6 @@ def _code() -> int:
         for entry in os.scandir(waiting.pop()):
             if entry.name.endswith(".py"):
                 sizes.append((entry.name, entry.stat().st_size, entry.stat().st_mtime_ns))
-            elif entry.name in ("syntax", "calling", "frontmatter", "yaml"):
+            elif entry.is_dir() and entry.name not in _SHAPE_NO_INDEX:
                 waiting.append(entry.path)
     return crc32(repr(sorted(sizes)).encode())

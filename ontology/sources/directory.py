@@ -10,7 +10,7 @@ from typing import Any, Callable, Sequence
 
 from ontology import limits
 from ontology.concept import EXTENSIONS
-from ontology.errors import Failure, Unavailable
+from ontology.errors import Unavailable, UsageError
 from ontology.snapshot import Problem
 from ontology.syntax.encoding import decode
 
@@ -19,9 +19,8 @@ UNSETTLED = 0  # a stamp that matches none, so the file is looked at again
 _TICK_NS, _COARSE_TICK_NS = 30_000_000, 2_500_000_000
 _SKIPPED = ("node_modules", "__pycache__", "site-packages")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-_OPEN_FLAGS = (
-    os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
-)  # a FIFO must not block us
+# A FIFO must not block us.
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 _SCAN_BY_HANDLE = os.scandir in os.supports_fd  # saves the system a path lookup for every file
 
 
@@ -39,14 +38,14 @@ def excluder(globs: Sequence[str]) -> Callable[[str], Any]:
     try:
         return re.compile("|".join(patterns), re.DOTALL).fullmatch
     except re.error as error:
-        raise Failure(f"An exclude pattern is not a valid glob: {error.msg}") from None
+        raise UsageError(f"An exclude pattern is not a valid glob: {error.msg}") from None
 
 
 def is_skipped(name: str) -> bool:
     return name.startswith(".") or name in _SKIPPED
 
 
-def read_file(path: str) -> tuple[bytes, bool]:
+def read_file(path: str, most: int = limits.FILE_BYTES) -> tuple[bytes, bool]:
     """A file's bytes, and whether its stamp can be trusted to change with them."""
     handle = os.open(path, _OPEN_FLAGS)
     try:
@@ -59,9 +58,9 @@ def read_file(path: str) -> tuple[bytes, bool]:
         settled = abs(time.time_ns() - changed) > (
             _TICK_NS if status.st_mtime_ns % 10**9 else _COARSE_TICK_NS
         )
-        data = os.read(handle, status.st_size + 1)
-        while len(data) < status.st_size:
-            more = os.read(handle, status.st_size)
+        data, size = b"", min(most, status.st_size)
+        while len(data) < size:
+            more = os.read(handle, size - len(data))
             if not more:
                 break
             data += more
@@ -74,7 +73,7 @@ class Directory:
     """One walk of a folder. Paths are relative, with `/`, behind the bundle's prefix."""
 
     def __init__(self, root: str, prefix: str, exclude: Sequence[str], follow_links: bool) -> None:
-        self.root = os.path.join(os.path.realpath(root), "")
+        self.root = os.path.join(_real(root), "")
         self.prefix = prefix
         self.stamps: dict[str, int] = {}
         self.problems: list[Problem] = []
@@ -104,10 +103,10 @@ class Directory:
         real = self._reachable(path)
         return real is not None and os.path.exists(real)
 
-    def read_text(self, path: str) -> str | None:
+    def read_text(self, path: str, most: int) -> str | None:
         real = self._reachable(path)
         try:
-            data = read_file(real)[0] if real else b"\0"
+            data = read_file(real, most)[0] if real else b"\0"
         except OSError:
             return None
         binary = b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
@@ -118,7 +117,7 @@ class Directory:
         path = path[len(self.prefix) :]
         if re.search(r"[\0\\:\ud800-\udfff]|^/", path) or self._is_hidden(path):
             return None
-        real = os.path.realpath(self.root + os.fsdecode(path.encode()))
+        real = _real(self.root + os.fsdecode(path.encode()))
         if real.startswith(self.root):
             return None if self._is_hidden(self._relative(real)) else real
         return real if self._follow_links and not is_skipped(os.path.basename(real)) else None
@@ -195,7 +194,7 @@ class Directory:
             del self.stamps[path]
 
     def _follow(self, path: str, linked_files: set[str]) -> None:
-        real = os.path.realpath(self.root + path)
+        real = _real(self.root + path)
         is_folder = os.path.isdir(real)
         inside = os.path.join(real, "").startswith(self.root)
         if not is_folder and not path.lower().endswith(EXTENSIONS):
@@ -228,4 +227,16 @@ def _stamp(status: os.stat_result) -> int:
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
     """Windows has a second kind of link to a folder."""
-    return os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == 0xA0000003
+    return os.name == "nt" and entry.is_dir() and _real(entry.path) != entry.path
+
+
+def _real(path: str) -> str:
+    """Before Python 3.8, `realpath` on Windows follows no links."""
+    if os.name != "nt":
+        return os.path.realpath(path)
+    from pathlib import Path
+
+    try:
+        return str(Path(path).resolve())
+    except (OSError, RuntimeError):  # a loop, which leads to no file
+        return path

@@ -6,10 +6,11 @@ import json
 import threading
 import time
 from contextlib import suppress
-from typing import Callable, Mapping, Sequence, TypeVar
+from typing import AbstractSet, Callable, Mapping, NamedTuple, Sequence, TypeVar
 
-from ontology.areas import Json, areas
 from ontology.errors import Failure
+from ontology.routing.areas import areas
+from ontology.shapes import Json
 from ontology.snapshot import Snapshot, Surroundings
 from ontology.sources import update
 from ontology.sources.cache import Cache
@@ -23,9 +24,25 @@ T = TypeVar("T")
 # multiple of what the look cost, but no longer than a second until it is so large that looking would take over.
 _SMALL, _LARGE = 200, 20_000  # files
 _TRUST_FACTOR, _LARGE_TRUST_FACTOR, _LONGEST_TRUST = 40, 6, 1.2
-_STORE_AT = (
-    0.05  # the share of files that must have changed; less stores more often, more parses more at each start
-)
+# The share of files that must have changed: less stores more often, and more parses more at each start.
+_STORE_AT = 0.05
+
+
+class _Mark(NamedTuple):
+    """Enough of a snapshot to count changes from, without keeping its index alive."""
+
+    pages: Mapping[str, int]
+    listings: AbstractSet[int]
+    digests: Sequence[int]
+
+    def concepts(self) -> dict[str, int]:
+        return {
+            page: self.digests[number] for page, number in self.pages.items() if number not in self.listings
+        }
+
+
+def _mark(snapshot: Snapshot) -> _Mark:
+    return _Mark(snapshot.pages, snapshot.listings, snapshot.digests)
 
 
 class Library:
@@ -46,10 +63,11 @@ class Library:
         self._follow_links, self._warn = follow_links, warn
         labels = {prefix: source.label for prefix, source in sources.items()}
         self.cache = Cache(cache_dir, json.dumps([labels, sorted(exclude), follow_links], sort_keys=True))
-        self.stored = self.cache.open()
+        self.cached = self.cache.open()
         self._lock = threading.RLock()
         self._directories: dict[str, Directory] = {}
         self._stamps: dict[str, int] = {}
+        self._reported: _Mark | None = None
         self._unstored = 0
         self._trusted_until = 0.0
 
@@ -58,15 +76,15 @@ class Library:
 
     def use(self, work: Callable[[Snapshot], T]) -> T:
         """`work` on the bundle as it is now. Damage to the stored index shows only when it is read, so here."""
-        snapshot = self.snapshot
         try:
-            if not (snapshot and self.is_fresh()):
-                snapshot = self._current()
-            return work(snapshot)
+            snapshot = (
+                self.snapshot if self.is_fresh() else None
+            )  # in this order, or another look could come between
+            return work(snapshot or self._current())
         except Damaged as damage:
             with self._lock:
                 self._warn(f"The stored index is damaged ({damage}) and is being built again")
-                self.stored = self.snapshot = None
+                self.cached = self.snapshot = None
                 self._stamps, self._trusted_until = {}, 0.0
                 return work(self._current())
 
@@ -84,18 +102,19 @@ class Library:
         self._trusted_until = 0.0
 
     def refresh(self) -> Json:
-        """Fetch, read every file whatever its stamp says, and store. Changes count from the last snapshot."""
+        """Fetch, read every file whatever its stamp, and store. Changes count from the last refresh, or the start."""
         self.fetch()
         with self._lock:
             with suppress(Damaged):
                 self._resume()
-            before = self.snapshot
+            before = self._reported or (_mark(self.snapshot) if self.snapshot else None)
             self._stamps = dict.fromkeys(self._stamps, UNSETTLED)
             self._trusted_until = 0.0
             return self.use(lambda snapshot: self._report(snapshot, before))
 
-    def _report(self, snapshot: Snapshot, before: Snapshot | None) -> Json:
-        old, new = _digests(before) if before else {}, _digests(snapshot)
+    def _report(self, snapshot: Snapshot, before: _Mark | None) -> Json:
+        self._reported = _mark(snapshot)
+        old, new = before.concepts() if before else {}, self._reported.concepts()
         return {
             "concepts": snapshot.size,
             "added": len(new.keys() - old.keys()),
@@ -111,13 +130,14 @@ class Library:
             if self.snapshot is None or self._trusted_until <= asked:
                 self._look()
             assert self.snapshot
+            self._reported = self._reported or _mark(self.snapshot)
             return self.snapshot
 
     def _resume(self) -> None:
-        if self.snapshot is None and self.stored:
-            stored, self._stamps = self.stored.load()
+        if self.snapshot is None and self.cached:
+            stored, self._stamps = self.cached.load()
             self.snapshot = update.whole(stored, self._around())
-            self.snapshot.inherit(areas, self.stored.areas)
+            self.snapshot.inherit(areas, self.cached.areas)
 
     def _look(self) -> None:
         directories = {
@@ -160,8 +180,8 @@ class Library:
             else update.merged(snapshot)
         )
         try:
-            self.stored = self.cache.store(part, self._stamps, listed)
-            part = self.stored.load()[0]
+            self.cached = self.cache.store(part, self._stamps, listed)
+            part = self.cached.load()[0]
             self.store_failure = ""
         except (OSError, Damaged) as error:
             reason = error.strerror if isinstance(error, OSError) else error
@@ -180,7 +200,7 @@ class Library:
             tuple(self.sources),
             tuple(sorted(problem for each in self._directories.values() for problem in each.problems)),
             lambda path: self._directory(path).exists(path),
-            lambda path: self._directory(path).read_text(path),
+            lambda path, most: self._directory(path).read_text(path, most),
         )
 
     def _directory(self, path: str) -> Directory:
@@ -188,7 +208,3 @@ class Library:
 
     def _read(self, path: str) -> tuple[bytes, bool]:
         return self._directory(path).read(path)
-
-
-def _digests(snapshot: Snapshot) -> dict[str, int]:
-    return {snapshot.ids[number]: snapshot.digest(number) for number in snapshot.concepts()}

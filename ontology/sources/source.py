@@ -9,7 +9,7 @@ class Source:
     foreign = False  # its files are a stranger's, so a symlink that leaves it is never followed
 
     def __init__(self, label: str) -> None:
-        self.label = label  # names the source in messages and in the cache's key; never holds a credential
+        self.label = label  # a folder's or an archive's path, or a URL less its credentials
 
     def folder(self) -> str:
         """Where the files are now. Asked before every scan, so it is cheap unless there is no copy yet."""

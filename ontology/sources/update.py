@@ -7,8 +7,8 @@ from typing import Callable, Mapping
 from zlib import adler32, crc32
 
 from ontology import concept, part
-from ontology.areas import areas
 from ontology.part import Part, PartBuilder
+from ontology.routing.areas import areas
 from ontology.snapshot import Snapshot, Surroundings
 from ontology.sources.directory import UNSETTLED
 from ontology.syntax.encoding import decode
@@ -17,7 +17,6 @@ Read = Callable[[str], "tuple[bytes, bool]"]
 Progress = Callable[[int, int], None]
 
 _REPORTS = 100  # of progress, in one build
-_FRONT_PAGES = ("index", "_index", "readme")
 
 
 def empty(around: Surroundings) -> Snapshot:
@@ -93,7 +92,7 @@ def _parse_changed(
         if not settled:
             stamps[path] = UNSETTLED
         digest = _digest(path, data)
-        if path in last.files and last.digest(last.files[path]) == digest:
+        if path in last.files and last.digests[last.files[path]] == digest:
             continue
         text = "" if failure else decode(data)
         builder.add(path, digest, text, concept.unread(path, failure) if failure else _parse(path, text))
@@ -114,6 +113,6 @@ def _digest(path: str, data: bytes) -> int:
 
 
 def _same_on_the_map(last: Snapshot, snapshot: Snapshot, path: str) -> bool:
-    if path not in last.files or path.rpartition("/")[2].lower().startswith(_FRONT_PAGES):
+    if path not in last.files or concept.front_rank(concept.id_of(path)):
         return False
     return last.card(last.files[path]) == snapshot.card(snapshot.files[path])

@@ -11,7 +11,7 @@ _HTML = (
     "kbd|li|ol|p|picture|pre|section|small|source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul|video"
 )
 _TAG = rf"</?(?:{_HTML})(?:[ \t/][^<>\n]*)?>"
-_SHORTCODE = r"\{\{[<%][^{}\n]*\}\}|\{%[^{}\n]*\}"
+_SHORTCODE = r"\{\{[<% ][^{}\n]*\}\}|\{%[^{}\n]*\}|:(?:material|octicons|fontawesome|simple)-[a-z0-9-]{1,60}:"
 _TARGET = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 _CODE = r"``(?:[^`\n]|`(?!`)){1,500}``|`[^`\n]+`"
 # Patterns that few files need are kept as text, for `re` to compile on first use.
@@ -27,7 +27,8 @@ _LINKS = (
     rf"{_CODE}|\[\[(?P<wiki>[^\[\]\n]+)\]\]|\]\([ \t]*(?:<(?P<angled>[^<>\n]+)>|(?P<bare>(?:[^()\n]|\([^()\n]*\))+)\))"
     r"|^ {0,3}\[[^\[\]\n^][^\[\]\n]*\]:[ \t]*<?(?P<defined>[^\s<>]+)|<a [^<>\n]{0,200}?href=\"(?P<href>[^\"\n<>]+)\""
 )
-_MARKUP = re.compile(r"[`*_\[<{\\&~]")
+_URL = r"https?://(?:www\.)?([\w.:@-]*)([^\s<>()\[\]\"'`\x80-\xff\u3000-\u303f]*)"
+_MARKUP = re.compile(r"[`*_\[<{\\&~]|:[mofs]")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 
 
@@ -86,12 +87,16 @@ def searchable(text: str) -> str:
     if "]:" in text:
         text = re.sub(r"(?m)^ {0,3}\[[^\[\]\n^][^\[\]\n]*\]: +\S+(?: +[\"'(][^\n]*)?$", " ", text)
     if "://" in text:
-        text = re.sub(
-            r"https?://(?:www\.)?([\w.:@-]*)[^\s<>()\[\]\"'`\x80-\xff\u3000-\u303f]*", r" \1 ", text
-        )
+        text = re.sub(_URL, r" \1 ", text)
     if "<" in text:
         text = re.sub(_TAG, " ", text)
     return text
+
+
+def url_words(text: str) -> str:
+    """The steps of the paths of its URLs, once each, however many URLs have them."""
+    paths = re.findall(_URL, text) if "://" in text else ()
+    return " ".join(dict.fromkeys([step for _, path in paths for step in re.split("[/?&=#]", path)]))
 
 
 def links(text: str) -> Iterator[Link]:
@@ -103,5 +108,10 @@ def links(text: str) -> Iterator[Link]:
             yield Link(match["wiki"].split("|")[0].rstrip("\\").strip(), True, match.start())
         elif match.lastgroup:
             target = re.split(r"\s[\"']", match[match.lastgroup], maxsplit=1)[0].strip()
-            if target and not re.match(r"[A-Za-z][\w+.-]*:|//|#|\{[{%]", target):
+            named = re.match(
+                r"\{\{[<%] *(?:rel)?ref +\"([^\"]+)|\{% *link +([^\s%]+)", match[match.lastgroup]
+            )
+            if named:  # Hugo and Jekyll look a page up much as a wiki does
+                yield Link(named[1] or named[2], True, match.start())
+            elif target and not re.match(r"[A-Za-z][\w+.-]*:|//|#|\{[{%]", target):
                 yield Link(target, False, match.start())

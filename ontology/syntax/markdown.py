@@ -14,14 +14,27 @@ from ontology.syntax import inline
 # look-ahead turns the commonest lines away at once.
 _MARK = re.compile(
     r"\n(?![\nA-Za-z]|`[^`]|- [^`~])(?:[ \t>]*(?:[-*+] +|\d{1,3}[.)] +)?(?P<fence>```+(?=[^`\n]*(?:\n|$))|~~~+)"
-    r"| {0,3}(?:(?P<hashes>#{1,6})(?=\s|$)(?P<text>[^\n]*)|(?P<rule>=+|--+)[ \t]*(?=\n|$)|(?P<comment><!--)))"
+    r"| {0,3}(?:(?P<hashes>#{1,6})(?=\s|$)(?P<text>[^\n]*)|(?P<rule>=+|--+)[ \t]*(?=\n|$)"
+    r"|(?P<hidden><!--|<(?:style|script)\b|\{%-? *(?:highlight|comment)\b|\{\{[<%] *highlight\b)"
+    r"|<h(?P<level>[1-6])\b[^<>]{0,300}>(?P<html>(?:[^<]|<(?!/?h[1-6])){1,600})</h[1-6]>))"
 )
+# How each kind of hidden block ends, by a piece of how it starts.
+_HIDDEN_ENDS = {
+    "<!": "-->",
+    "<st": "</style>",
+    "<sc": "</script>",
+    "{%": r"\{%-? *end(?:highlight|comment)",
+    "{{": "/ *highlight",
+}
 _FENCE_END = re.compile(r"\n[ \t>]*(```+|~~~+)[ \t]*(?=\n|$)")
 _EXPLICIT_ANCHOR = re.compile(r"\{ ?:? ?#([^\s{}]+) ?\}$")
 _NOT_PROSE = re.compile(
     r"[-*+][ \t]|\d{1,9}[.)][ \t]|#{1,6}(?:\s|$)|\||[-=*_ ]{3,}$|\[[^\[\]]+\]:|\[!\w|:::|!!!|\?\?\?|\{[:%#]|\$\$|%%"
-    r"|import\s+(?:[{*\"']|\S+\s+from\s|\w+,)|export\s+(?:const|default|function|let|\{)|\[(?:TOC|toc)\]|</?[A-Z]\w*\s*$"
+    r"|--8<--|import\s+(?:[{*\"']|\S+\s+from\s|\w+,)|export\s+(?:const|default|function|let|\{)|\[(?:TOC|toc)\]|</?[A-Z]\w*\s*$"
 )
+_OWNS_NEXT_LINES = re.compile(
+    r"[-*+][ \t]|\d{1,9}[.)][ \t]|\||import\s|export\s|\$\$|!!!|\?\?\?|<"
+)  # up to a blank one
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\bvs)(?<!\betc)(?<!\b[DM]r)[.!?](?=[\"')”]?\s+[^a-z\s])|[。！？।]"
 )
@@ -39,7 +52,7 @@ class Heading(NamedTuple):
 class Structure(NamedTuple):
     headings: list[Heading]
     fences: list[tuple[int, int]]
-    comments: list[tuple[int, int]]
+    comments: list[tuple[int, int]]  # styles and scripts too: what a reader does not see
 
 
 def unix_lines(text: str) -> str:
@@ -51,6 +64,7 @@ def scan(body: str) -> Structure:
     text = "\n" + body  # so the offset of a line break here is that of the line after it in `body`
     found = Structure([], [], [])
     anchors: dict[str, int] = {}
+    unclosed: set[str] = set()
     at = 0
     while True:
         mark = _MARK.search(text, at)
@@ -61,9 +75,20 @@ def scan(body: str) -> Structure:
             ends = (end for end in _FENCE_END.finditer(text, at) if end[1].startswith(mark["fence"]))
             at = next((end.end() for end in ends), len(text))
             found.fences.append((start, at - 1))
-        elif mark["comment"]:
-            at = text.find("-->", at) + 3 if text.find("-->", at) >= 0 else len(text)
-            found.comments.append((start, at - 1) if text.endswith("-->", 0, at) else (start, start))
+        elif mark["hidden"]:
+            kind = next(filter(mark["hidden"].startswith, _HIDDEN_ENDS))
+            closing = (
+                None
+                if kind in unclosed
+                else re.compile(_HIDDEN_ENDS[kind] + r"[^\n]*" * (kind != "<!")).search(text, at)
+            )
+            if closing:
+                at = closing.end()
+                (found.comments if kind.startswith("<") else found.fences).append((start, at - 1))
+            else:
+                unclosed.add(kind)  # so that it is looked for only once
+        elif mark["html"]:
+            _add_heading(found, anchors, start, int(mark["level"]), mark["html"])
         elif mark["hashes"]:
             title = mark["text"][:_LONGEST_HEADING].strip()
             bare = title.rstrip("#")
@@ -115,6 +140,18 @@ def lead(body: str, structure: Structure) -> str:
     return ""
 
 
+def has_content(body: str, structure: Structure) -> bool:
+    """Whether it says anything beyond headings and entries that link elsewhere."""
+    headings = {heading.offset for heading in structure.headings}
+    offset, in_entry = 0, False
+    for line in blanked(body, structure.comments).split("\n"):
+        in_entry = bool(re.search(r"\]\(|\]\[|\[\[|\]:", line)) or (in_entry and line.startswith(" "))
+        if offset not in headings and not in_entry and inline.has_own_words(line[:2000]):
+            return True
+        offset += len(line) + 1
+    return False
+
+
 def _paragraphs(body: str, headings: set[int]) -> Iterator[str]:
     lines: list[str] = []
     offset, skipping = 0, False
@@ -126,10 +163,8 @@ def _paragraphs(body: str, headings: set[int]) -> Iterator[str]:
         elif lines:
             yield " ".join(lines)
             lines = []
-        if (
-            not line or other
-        ):  # what follows a list item or an import belongs to it, up to the next blank line
-            skipping = (
-                bool(line) and offset not in headings and not line.startswith(("[!", ":::", "=", "---"))
+        if not line or other:
+            skipping = bool(_OWNS_NEXT_LINES.match(line)) or (
+                bool(line) and skipping and offset not in headings
             )
         offset += len(raw) + 1

@@ -49,7 +49,9 @@ def test_the_fast_path_ranks_as_the_plain_formula_does(seed):
     def text(most):
         return " ".join(chance.choices(vocabulary, weights, k=chance.randrange(most)))
 
-    documents = [Document(f"d{n}", text(4), "", text(3), text(5), text(9), "", text(60)) for n in range(700)]
+    documents = [
+        Document(f"d{n}", text(4), "", text(3), text(5), text(9), "", "", text(60)) for n in range(700)
+    ]
     index = Index.build(documents)
     for _ in range(25):
         words = set(chance.choices(vocabulary, weights, k=chance.choice([1, 2, 4, 8, 90])))
@@ -151,3 +153,47 @@ INDEX = Index.build([Document("a", "C++ (advanced)", "Note", body='a "quoted" æ•
 )
 def test_no_query_is_an_error(pieces):
     assert {hit.id for hit in search(INDEX, " ".join(pieces)).hits} <= {"a"}
+
+
+@pytest.mark.parametrize(
+    ("query", "whole", "parts"),
+    [
+        (
+            "7.14.2",
+            "Fixed in 7.14.2 after a long wait by the team.",
+            "Upgrade from 7.14.1 in 2 steps to 7.14.3.",
+        ),
+        (
+            "flush_retry_queue",
+            "Call flush_retry_queue to stop.",
+            "Flush the retry queue. Flush the retry queue.",
+        ),
+        ("OPS-7731 status", "The status of OPS-7731 is open.", "Ops status: 7731 open, 7731 for ops."),
+    ],
+)
+def test_a_whole_outranks_its_parts_however_often_they_come(query, whole, parts):
+    assert (
+        ids(query, Document("parts", title="Queue 7.14", body=parts), Document("whole", body=whole))[0]
+        == "whole"
+    )
+
+
+@pytest.mark.parametrize("typo", ["parcle", "parcl", "polciy", "qeury", "deplyo", "invocie"])
+def test_a_typo_finds_a_word_that_is_there_only_in_another_form(typo):
+    assert ids(typo, *bodies(a="Parcels, policies, queries, deploying and invoices.")) == ["a"]
+
+
+def test_an_everyday_word_or_a_quoted_one_is_not_corrected():
+    index = Index.build(bodies(a="shell killer dockers"))
+    assert search(index, 'sell killed "dokcers"') == ([], {}, ["sell", "killed", "dokcers"])
+
+
+def test_a_lone_word_of_an_unknown_language_finds_its_longer_forms():
+    assert ids("zwrot", *bodies(a="Zasady zwrotÃ³w.", b="English text.")) == ["a"]
+
+
+def test_a_phrase_does_not_run_across_sentences_or_items():
+    documents = bodies(
+        a="The rate. Of return", b="Many words come before the rate of return", c="- rate\n- of\n- return"
+    )
+    assert ids('"rate of return"', *documents)[0] == "b"

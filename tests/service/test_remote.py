@@ -10,7 +10,7 @@ import pytest
 
 from clients import ROOT, PipeClient, cli, write_files
 from ontology.errors import Failure, NotFound, Unavailable
-from ontology.search import Question
+from ontology.retrieval.search import Question
 from ontology.service.logs import Log
 from ontology.service.remote import RemoteBackend, client
 from ontology.service.settings import load_settings

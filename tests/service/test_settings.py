@@ -85,3 +85,14 @@ def test_a_named_file_is_trusted_and_must_exist():
 def test_the_cache_is_where_the_platform_keeps_them(platform, end):
     found = settings._user_cache({"LOCALAPPDATA": "/local", "XDG_CACHE_HOME": "/xdg"}, platform)
     assert found.replace(os.sep, "/").endswith(end + "/fingerpost")
+
+
+def test_a_strangers_dotenv_cannot_write_through_a_link_inside_its_folder(tmp_path):
+    os.mkdir("cache")
+    assert load("KNOWLEDGE_CACHE_DIR=cache")[0].cache_dir == os.path.abspath("cache")
+    os.symlink(tmp_path, "cache/indexes")
+    assert "write outside" in load("KNOWLEDGE_CACHE_DIR=cache")[1][0]
+
+
+def test_a_misspelt_setting_in_the_file_is_named():
+    assert "KNOWLEDGE_TOPK" in load("KNOWLEDGE_TOPK=1")[1][0]

@@ -91,7 +91,14 @@ def test_branches_switched_under_a_server_show_at_once(tmp_path):
 
 def test_a_first_opening_is_sketched_from_folder_names_and_index_lines(tmp_path):
     write_files(
-        tmp_path, {"w/index.md": "* [a](a/) - parcels", "w/a/x.md": "", "w/b/y.md": "", "w/.git/z": ""}
+        tmp_path,
+        {
+            "w/index.md": "* [a](a/) - parcels",
+            "w/a/x.md": "",
+            "w/b/y.md": "",
+            "w/images/i.png": "",
+            "w/.git/z": "",
+        },
     )
     areas = sketch({"": Source(str(tmp_path))}, ())
     assert areas["partial"]

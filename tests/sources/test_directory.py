@@ -5,7 +5,7 @@ import pytest
 from clients import backend_for, write_files
 from ontology import limits
 from ontology.errors import Failure
-from ontology.search import Question
+from ontology.retrieval.search import Question
 from ontology.sources import directory
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs symlinks and FIFOs")
@@ -82,10 +82,10 @@ def test_an_unreadable_file_is_reported_and_served_once_it_can_be_read(served, m
     backend = served({"a.md": "a", "b.md": "b"})
     read = directory.read_file
 
-    def refuse(path):  # permissions do not stop root, as whom CI runs
+    def refuse(path, *most):  # permissions do not stop root, as whom CI runs
         if path.endswith("b.md"):
             raise PermissionError(13, "Permission denied")
-        return read(path)
+        return read(path, *most)
 
     with monkeypatch.context() as patch:
         patch.setattr(directory, "read_file", refuse)

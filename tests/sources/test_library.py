@@ -10,7 +10,7 @@ import pytest
 from clients import SAMPLE, PipeClient, backend_for, cli, write_files
 from ontology import concept
 from ontology.errors import Unavailable
-from ontology.search import Question
+from ontology.retrieval.search import Question
 
 WORDS = "otter otters running runs heron walrus blue-green cache caches Rechnung 数据库 the".split()
 
@@ -96,6 +96,7 @@ def test_refresh_counts_the_changes(served, tmp_path):
     first = backend.refresh()
     write_files(tmp_path, {"a.md": "4", "d.md": "5", "e.md": "6"})
     (tmp_path / "b.md").unlink()
+    backend.areas()  # the changes are seen, and must still be counted
     report = backend.refresh()
     assert [report[key] for key in ("concepts", "added", "changed", "removed", "problems")] == [
         4,

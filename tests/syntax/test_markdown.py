@@ -40,6 +40,8 @@ def test_headings_of_both_styles_get_the_anchors_that_github_gives():
         "1. step\n   ```\n   # no\n   ```",
         "<!--\n# no\n-->",
         "    # no",
+        "{% highlight sh %}\n# no\n{% endhighlight %}",
+        "<!-- never closed",
         "- item\n---",
         "text\n\n---",
     ],
@@ -63,6 +65,10 @@ def test_code_comments_and_rules_are_no_headings(body):
         "| a | b |\n|---|---|",
         "```\ncode.\n```",
         "![[Embedded.base]]",
+        "{{< highlight go >}}\nfunc main() {}\n{{< /highlight >}}",
+        "<style>\n.a { color: red; }\n\n</style>",
+        '--8<-- "snippet.md"',
+        '<h1 align="center">Tool</h1>',
     ],
 )
 def test_the_lead_is_the_first_sentence_of_prose(before):
@@ -97,3 +103,8 @@ def test_any_text_has_a_sound_structure(body):
     assert "\n" not in markdown.lead(body, structure)
     cleaned = inline.searchable(markdown.blanked(body, structure.comments))
     assert len(cleaned.split("\n\n")) == len(body.split("\n\n"))
+
+
+def test_site_markup_stays_out_of_headings_and_does_not_hide_the_prose_below_it():
+    assert outline('<h1 align="center">\n:material-rocket: Launch</h1>') == [(1, "Launch", "launch")]
+    assert lead("{: .note }\nUse {{ site.name }} this.") == "Use this."

@@ -24,9 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     with suppress(ValueError):  # off the main thread, signals are not ours to handle
-        signal.signal(
-            signal.SIGTERM, lambda number, frame: sys.exit(128 + number)
-        )  # so that a running git is ended
+        # So that a running git is ended.
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         name, arguments, flags = usage.parse(list(sys.argv[1:] if argv is None else argv))
         settings, warnings = load_settings(flags, os.environ)

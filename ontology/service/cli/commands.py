@@ -9,13 +9,16 @@ import time
 from typing import Callable, NamedTuple
 
 from ontology import limits
+from ontology.concept import readable
 from ontology.errors import Failure, UsageError
-from ontology.search import Question, compact
+from ontology.printing import tables
+from ontology.retrieval.search import Question
 from ontology.service.backend import Backend, open_backend
 from ontology.service.cli import terminal
 from ontology.service.local import LocalBackend
 from ontology.service.logs import Log, say
 from ontology.service.settings import Settings
+from ontology.shapes import compact
 
 
 class Run(NamedTuple):
@@ -52,18 +55,16 @@ def serve(run: Run) -> int:
 
 
 def search(run: Run) -> int:
+    from ontology.service.mcp.arguments import pairs
+
     given = run.arguments
     top_k = run.settings.top_k if given.top_k is None else given.top_k
-    query = " ".join(given.query).encode(errors="replace").decode()
+    query = readable(" ".join(given.query))
     if not 1 <= top_k <= limits.TOP_K:
         raise UsageError(f"--top-k must be from 1 to {limits.TOP_K}")
     if not query.strip():
         raise UsageError("The query is empty; give a question or some key words")
-    where: dict[str, list[str]] = {}
-    for key, equals, value in (each.partition("=") for each in given.where):
-        if not equals:
-            raise UsageError(f"--where takes KEY=VALUE, not {key!r}")
-        where.setdefault(key, []).append(value)
+    where = pairs(given.where)
     found = run.backend().search(
         Question(query, top_k, given.area, given.type, given.tag, where, given.explain)
     )
@@ -75,12 +76,12 @@ def search(run: Run) -> int:
 
 
 def table(run: Run) -> int:
-    terminal.show(run.backend().table(run.arguments.address))
+    terminal.show(run.backend().table(readable(run.arguments.address)))
     return 0
 
 
 def read(run: Run) -> int:
-    text, *notes = run.backend().read(run.arguments.address)
+    text, *notes = run.backend().read(readable(run.arguments.address))
     terminal.show(text, end="")
     for note in notes:
         terminal.show(("\n" if text.endswith("\n") else "\n\n") + note)
@@ -93,7 +94,9 @@ def index(run: Run) -> int:
     if backend.library.store_failure:
         raise Failure("Nothing was stored, for the reason above")
     changes = ", ".join(f"{report[how]:,} {how}" for how in ("added", "changed", "removed"))
-    terminal.show(f"{report['concepts']:,} concepts ({changes}) in {time.monotonic() - started:.1f} s")
+    terminal.show(
+        f"{tables.count(report['concepts'], 'concept')} ({changes}) in {time.monotonic() - started:.1f} s"
+    )
     terminal.show(f"Stored in {backend.library.cache.folder}")
     return 0
 
@@ -110,7 +113,7 @@ def lint(run: Run) -> int:
 
 
 def evaluate(run: Run) -> int:
-    from ontology import evaluation
+    from ontology.retrieval import evaluation
     from ontology.syntax.encoding import decode
 
     path = run.arguments.queries

@@ -34,9 +34,8 @@ def block(client: str, settings: Settings) -> tuple[str, str]:
 
 
 def _arguments(settings: Settings) -> list[str]:
-    bundles.sources(
-        settings.bundle_source, settings.cache_dir
-    )  # a wrong source is an error now, not in the client
+    # A wrong source is an error now, not in the client.
+    bundles.sources(settings.bundle_source, settings.cache_dir)
     arguments = ["--api", settings.api] if settings.api else []
     for name, spec in map(bundles.named, settings.bundle_source):
         source = spec if spec.startswith("git+") else bundles.locate(spec)

@@ -6,8 +6,8 @@ import os
 import re
 import sys
 
-from ontology import tables
-from ontology.areas import Json
+from ontology.printing import tables
+from ontology.shapes import Json
 
 _BOLD, _DIM, _CYAN = "1", "2", "36"
 _WIDEST = 100

@@ -61,7 +61,13 @@ COMMANDS: dict[str, tuple[str, dict[str, dict[str, Any]]]] = {
     ),
     "eval": (
         "score the search on your own labelled questions",
-        {"queries": {"metavar": "QUERIES.jsonl", "help": 'one to a line: {"query": "…", "relevant": ["an/id"]}'}, "--json": {**_SWITCH, "help": "print JSON"}},
+        {
+            "queries": {
+                "metavar": "QUERIES.jsonl",
+                "help": 'one to a line: {"query": "…", "relevant": ["an/id"]}',
+            },
+            "--json": {**_SWITCH, "help": "print JSON"},
+        },
     ),
     "config": ("the block that registers this server in a client", {"client": {"choices": CLIENTS}}),
     "openapi": (
@@ -80,7 +86,8 @@ COMMANDS: dict[str, tuple[str, dict[str, dict[str, Any]]]] = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see `{self.prog} --help`")
+        hint = " (a query that starts with - goes after --)" if message.endswith("QUERY") else ""
+        raise UsageError(f"{message}{hint}; see `{self.prog} --help`")
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -113,7 +120,10 @@ def parse(argv: list[str]) -> tuple[str, argparse.Namespace, dict[str, Any]]:
     if name == "search" and not any(word.startswith("-") for word in extra):
         arguments.query += extra
     elif extra:
-        parser.error(f"{extra[0]} is not understood" + ("" if extra[0][:1] == "-" else ". A folder goes after --bundle"))
+        parser.error(
+            f"{extra[0]} is not understood"
+            + ("" if extra[0][:1] == "-" else ". A folder goes after --bundle")
+        )
     flags = {field: getattr(arguments, field) for field in fields if getattr(arguments, field) is not None}
     return name, arguments, {field: tuple(x) if isinstance(x, list) else x for field, x in flags.items()}
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, Iterable
 
 from ontology import limits
-from ontology.areas import Json
-from ontology.errors import Failure
-from ontology.search import Question
+from ontology.errors import Failure, UsageError
+from ontology.retrieval.search import Question
+from ontology.shapes import Json
 
 
 class WrongArgument(Failure):
@@ -42,17 +42,33 @@ def question(arguments: Json, default_top_k: int) -> Question:
         tags = [tag.strip() for tag in tags.split(",") if tag.strip()]
     else:
         tags = structure(arguments, "tags", list)
+    given = structure(arguments, "where", dict)
+    where = {key: _values(value, f"where.{key[:50]}") for key, value in given.items()}
     return Question(
         text(arguments, "query", required=True),
         _top_k(arguments.get("top_k"), default_top_k),
         text(arguments, "area"),
         text(arguments, "type"),
         _values(tags, "tags"),
-        {
-            key: _values(value, f"where.{key[:50]}")
-            for key, value in structure(arguments, "where", dict).items()
-        },
+        {key: values for key, values in where.items() if values},
     )
+
+
+def path(arguments: Json, required: bool = False) -> str:
+    """Our own words call it an address, so models do too."""
+    return text(
+        arguments, "address" if arguments.get("address") and not arguments.get("path") else "path", required
+    )
+
+
+def pairs(items: Iterable[str]) -> dict[str, list[str]]:
+    """`where` from any number of `KEY=VALUE`."""
+    where: dict[str, list[str]] = {}
+    for key, equals, value in (each.partition("=") for each in items):
+        if not equals:
+            raise UsageError(f"where takes KEY=VALUE, not {key[:100]!r}")
+        where.setdefault(key, []).append(value)
+    return where
 
 
 def _top_k(value: Any, default: int) -> int:
@@ -68,7 +84,7 @@ def _top_k(value: Any, default: int) -> int:
 
 
 def _values(value: Any, name: str) -> list[str]:
-    values = value if isinstance(value, list) else [value]
+    values = [each for each in (value if isinstance(value, list) else [value]) if each not in (None, "")]
     if not all(isinstance(each, (str, int, float)) for each in values):
         raise WrongArgument(f"{name} must hold strings, numbers or booleans.")
     return [each if isinstance(each, str) else json.dumps(each) for each in values]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ontology import advert
-from ontology.areas import Json
+from ontology import limits
+from ontology.printing import advert
+from ontology.shapes import Json
 
 _ALWAYS_LOAD = {"_meta": {"anthropic/alwaysLoad": True}}
 _READS = {"readOnlyHint": True, "openWorldHint": False}
@@ -38,7 +39,7 @@ def discover(areas: Json) -> Json:
         _READS,
         "query",
         query=_field("string", "A question or key words."),
-        top_k=_field("integer", "How many hits, up to 50."),
+        top_k=_field("integer", f"How many hits, up to {limits.TOP_K}."),
         area=_field("string", "Only this area or folder."),
         type=_field("string", "Only concepts of this type."),
         tags=_field("array", "Only concepts with all of these.", items=_field("string")),
@@ -88,7 +89,7 @@ OVERLAY = _tool(
     "op",
     op=_field("string", enum=["create", "get", "add", "remove", "close"]),
     question=_field("string", "For create."),
-    members=_field("array", "For create: up to 8 printed addresses.", items=_MEMBER),
+    members=_field("array", "For create: printed addresses.", items=_MEMBER),
     id=_field("string", "The overlay's, for every op but create."),
     address=_field("string", "For add and remove."),
     why=_field("string", "For add and remove."),

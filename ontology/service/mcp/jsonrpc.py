@@ -6,7 +6,7 @@ import json
 from typing import Any, NoReturn
 
 from ontology import limits
-from ontology.areas import Json
+from ontology.shapes import Json
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
@@ -53,6 +53,13 @@ def id_of(message: Any) -> str | int | None:
     if isinstance(found, float) and found.is_integer():
         return int(found)
     return found if type(found) in (str, int) else None
+
+
+def parts(message: Any) -> tuple[Any, Json]:
+    """The method and params of a message that has not been checked."""
+    fields = message if isinstance(message, dict) else {}
+    params = fields.get("params")
+    return fields.get("method"), params if isinstance(params, dict) else {}
 
 
 def is_response(message: Any) -> bool:

@@ -9,13 +9,14 @@ import threading
 from typing import Any, Callable, NamedTuple
 
 import ontology
-from ontology import address, advert, tables
-from ontology.areas import Json
+from ontology import address
 from ontology.errors import Failure, NotFound
+from ontology.printing import advert, tables
 from ontology.service.logs import Log
 from ontology.service.mcp import jsonrpc
 from ontology.service.mcp.jsonrpc import INVALID_PARAMS, INVALID_REQUEST, RpcError
 from ontology.service.mcp.tools import Tools
+from ontology.shapes import Json
 from ontology.syntax.inline import clip
 
 HANDSHAKE_REVISIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
@@ -35,11 +36,16 @@ _PROMPT = {
 }
 
 
-class Call(NamedTuple):
+class Channel(NamedTuple):
     """What a shell lends one request."""
 
     cancel: threading.Event
     notify: Callable[[Json], None]
+
+
+def unsupported(revision: str) -> RpcError:
+    data = {"supported": list(REVISIONS), "requested": revision[:100]}
+    return RpcError(UNSUPPORTED_REVISION, "Unsupported protocol version", data)
 
 
 def meta_of(params: Any) -> Json:
@@ -59,10 +65,13 @@ class Session:
         self._listed: list[Json] | None = None  # the tools as the client knows them
         self._told: list[tuple[str, str]] | None = None  # the areas as its model knows them
         self._latest: Json | None = None
-        self._methods: dict[str, Callable[[Json, Call], Json]] = {
+        self._methods: dict[str, Callable[[Json, Channel], Json]] = {
             "initialize": self._initialize,
-            "server/discover": lambda params, call: {"supportedVersions": list(REVISIONS), **self._opening()},
-            "ping": lambda params, call: {},
+            "server/discover": lambda params, channel: {
+                "supportedVersions": list(REVISIONS),
+                **self._opening(),
+            },
+            "ping": lambda params, channel: {},
             "tools/list": self._list_tools,
             "tools/call": self._call_tool,
             "resources/list": self._list_resources,
@@ -72,11 +81,11 @@ class Session:
             "prompts/get": self._get_prompt,
         }
 
-    def answer(self, message: Any, call: Call) -> Any:
+    def answer(self, message: Any, channel: Channel) -> Any:
         """The reply, a list of them for a batch, or None."""
         if isinstance(message, list) and message and self.revision == "2025-03-26":
-            return [reply for reply in (self._answer(each, call) for each in message) if reply] or None
-        return self._answer(message, call)
+            return [reply for reply in (self._answer(each, channel) for each in message) if reply] or None
+        return self._answer(message, channel)
 
     def refusal(self, error: RpcError, request_id: str | int | None = None) -> Json:
         """An id that could not be read is null, as JSON-RPC says; from 2025-11-25 MCP leaves it out."""
@@ -109,7 +118,7 @@ class Session:
         }
         return [{"jsonrpc": "2.0", "id": each, "result": result} for each, result in results.items()]
 
-    def _answer(self, message: Any, call: Call) -> Json | None:
+    def _answer(self, message: Any, channel: Channel) -> Json | None:
         if jsonrpc.is_response(message):
             return None
         request_id = jsonrpc.id_of(message)
@@ -117,7 +126,7 @@ class Session:
             jsonrpc.check(message)
             if request_id is None:
                 return None
-            result = self._dispatch(request_id, message["method"], message.get("params"), call)
+            result = self._dispatch(request_id, message["method"], message.get("params"), channel)
             return None if result is None else {"jsonrpc": "2.0", "id": request_id, "result": result}
         except RpcError as error:
             return self.refusal(error, request_id)
@@ -129,7 +138,7 @@ class Session:
                 RpcError(jsonrpc.INTERNAL_ERROR, f"{type(error).__name__}; the log has more"), request_id
             )
 
-    def _dispatch(self, request_id: str | int, method: str, params: Any, call: Call) -> Json | None:
+    def _dispatch(self, request_id: str | int, method: str, params: Any, channel: Channel) -> Json | None:
         params = {} if params is None else params
         if not isinstance(params, dict):
             raise RpcError(
@@ -139,10 +148,10 @@ class Session:
         if modern and not self._initialized:
             self.revision = MODERN
         if modern and method == "subscriptions/listen":
-            return self._listen(request_id, params, call)
+            return self._listen(request_id, params, channel)
         if method not in self._methods or (modern and method == "ping"):
             raise RpcError(jsonrpc.METHOD_NOT_FOUND, f"There is no method {clip(method, 100)}")
-        result = self._methods[method](params, call)
+        result = self._methods[method](params, channel)
         if modern:
             result.update(resultType="complete", _meta={META + "serverInfo": _SERVER})
             result.update({"ttlMs": 0, "cacheScope": "private"} if method.endswith(_CACHEABLE) else {})
@@ -155,13 +164,12 @@ class Session:
         if not isinstance(revision, str):
             raise RpcError(INVALID_PARAMS, f"_meta's {META}protocolVersion must be a string")
         if revision != MODERN:
-            data = {"supported": list(REVISIONS), "requested": revision[:100]}
-            raise RpcError(UNSUPPORTED_REVISION, "Unsupported protocol version", data)
+            raise unsupported(revision)
         if not isinstance(meta.get(META + "clientCapabilities"), dict):
             raise RpcError(INVALID_PARAMS, f"_meta must have {META}clientCapabilities, as an object")
         return True
 
-    def _initialize(self, params: Json, call: Call) -> Json:
+    def _initialize(self, params: Json, channel: Channel) -> Json:
         asked = params.get("protocolVersion")
         self.revision = asked if asked in HANDSHAKE_REVISIONS else HANDSHAKE_REVISIONS[0]
         opening = self._opening()
@@ -174,7 +182,7 @@ class Session:
         capabilities = {"tools": {"listChanged": self._announces}, "resources": {}, "prompts": {}}
         return {"capabilities": capabilities, "instructions": advert.instructions(areas)}
 
-    def _listen(self, request_id: str | int, params: Json, call: Call) -> Json | None:
+    def _listen(self, request_id: str | int, params: Json, channel: Channel) -> Json | None:
         wanted = params.get("notifications")
         if not isinstance(wanted, dict):
             raise RpcError(
@@ -183,7 +191,7 @@ class Session:
         granted = {"toolsListChanged": True} if self._announces and wanted.get("toolsListChanged") else {}
         meta = {META + "subscriptionId": request_id}
         self._listed = self._listed or self._tools.listing(self._backend.opening())
-        call.notify(
+        channel.notify(
             jsonrpc.notification(
                 "notifications/subscriptions/acknowledged", {"_meta": meta, "notifications": granted}
             )
@@ -193,25 +201,25 @@ class Session:
         self._listeners[request_id] = bool(granted)
         return None
 
-    def _list_tools(self, params: Json, call: Call) -> Json:
+    def _list_tools(self, params: Json, channel: Channel) -> Json:
         self._listed = self._tools.listing(self._backend.opening())
         return {"tools": self._listed}
 
-    def _call_tool(self, params: Json, call: Call) -> Json:
+    def _call_tool(self, params: Json, channel: Channel) -> Json:
         name = params.get("name")
         if not isinstance(name, str) or name not in self._tools.names:
             raise RpcError(
                 INVALID_PARAMS,
                 f"There is no tool {clip(str(name), 100)}; there are {', '.join(self._tools.names)}",
             )
-        self._wait(params, call)
-        texts, failed = self._tools.call(name, params.get("arguments"), call.cancel, self._news)
+        self._wait(params, channel)
+        texts, failed = self._tools.call(name, params.get("arguments"), channel.cancel, self._news)
         return {"content": [{"type": "text", "text": text} for text in texts], "isError": failed}
 
-    def _wait(self, params: Json, call: Call) -> None:
+    def _wait(self, params: Json, channel: Channel) -> None:
         token = meta_of(params).get("progressToken")
         reported = -1
-        while not call.cancel.is_set():
+        while not channel.cancel.is_set():
             progress = self._backend.wait(_PROGRESS_SECONDS)
             if progress is None:
                 return
@@ -219,7 +227,9 @@ class Session:
             if type(token) in (str, int) and done > reported:
                 reported = done
                 report = {"progressToken": token, "progress": done, **({"total": total} if total else {})}
-                call.notify(jsonrpc.notification("notifications/progress", {**report, "message": "Indexing"}))
+                channel.notify(
+                    jsonrpc.notification("notifications/progress", {**report, "message": "Indexing"})
+                )
         raise RpcError(jsonrpc.INTERNAL_ERROR, "Cancelled")
 
     def _news(self) -> str:
@@ -237,7 +247,7 @@ class Session:
         said = "; ".join(f"{how}: {clip(', '.join(names), 150)}" for how, names in changes.items() if names)
         return f"The areas have changed ({said}). knowledge_table() lists them." if said else ""
 
-    def _list_resources(self, params: Json, call: Call) -> Json:
+    def _list_resources(self, params: Json, channel: Channel) -> Json:
         cursor = params.get("cursor") or "0"
         if not (isinstance(cursor, str) and cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
             raise RpcError(INVALID_PARAMS, "That cursor is not one that resources/list gave")
@@ -254,7 +264,7 @@ class Session:
         more = {"nextCursor": str(int(cursor) + _RESOURCES_A_PAGE)} if len(nodes) > _RESOURCES_A_PAGE else {}
         return {"resources": resources, **more}
 
-    def _list_templates(self, params: Json, call: Call) -> Json:
+    def _list_templates(self, params: Json, channel: Channel) -> Json:
         template = {"uriTemplate": address.URI + "{path}", "name": "concept", "mimeType": "text/markdown"}
         return {
             "resourceTemplates": [
@@ -262,7 +272,7 @@ class Session:
             ]
         }
 
-    def _read_resource(self, params: Json, call: Call) -> Json:
+    def _read_resource(self, params: Json, channel: Channel) -> Json:
         uri = params.get("uri")
         if not isinstance(uri, str):
             raise RpcError(INVALID_PARAMS, "uri must be a string, such as concept://delivery/courier-sla")
@@ -281,14 +291,14 @@ class Session:
             raise RpcError(code, str(failure), {"uri": uri[:1000]}) from None
         return {"contents": [{"uri": uri, "mimeType": "text/markdown", "text": text}]}
 
-    def _list_prompts(self, params: Json, call: Call) -> Json:
+    def _list_prompts(self, params: Json, channel: Channel) -> Json:
         return {
             "prompts": [
                 {**_PROMPT, "arguments": [{"name": "question", "description": "What you want to know."}]}
             ]
         }
 
-    def _get_prompt(self, params: Json, call: Call) -> Json:
+    def _get_prompt(self, params: Json, channel: Channel) -> Json:
         if params.get("name") != _PROMPT["name"]:
             raise RpcError(INVALID_PARAMS, f"The only prompt is {_PROMPT['name']}")
         arguments = params.get("arguments")

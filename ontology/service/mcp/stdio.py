@@ -14,17 +14,16 @@ from collections import deque
 from typing import Any, BinaryIO, Callable, Iterator
 
 from ontology import limits
-from ontology.areas import Json
 from ontology.service.logs import Log
 from ontology.service.mcp import jsonrpc
 from ontology.service.mcp.jsonrpc import RpcError
-from ontology.service.mcp.protocol import Call, Session
+from ontology.service.mcp.protocol import Channel, Session
 from ontology.service.mcp.tools import Tools
+from ontology.shapes import Json
 
 _USES_KNOWLEDGE = ("tools/call", "resources/list", "resources/read", "prompts/get")
-_COURTESY_SECONDS = (
-    0.2  # that a quick request waits for earlier ones, so that a script's replies come in order
-)
+# How long a quick request waits for earlier ones, so that a script's replies come in order.
+_COURTESY_SECONDS = 0.2
 _MOST_CALLS = 32  # API calls at once
 
 
@@ -84,17 +83,14 @@ class Server:
             self._send(reply)
 
     def _receive(self, message: Any) -> None:
-        method, params = (
-            (message.get("method"), message.get("params")) if isinstance(message, dict) else (None, None)
-        )
-        params = params if isinstance(params, dict) else {}
+        method, params = jsonrpc.parts(message)
         if method == "notifications/cancelled":
             self._cancel(jsonrpc.id_of({"id": params.get("requestId")}))
         tool = params.get("name") if method == "tools/call" else None
         request_id, cancel = jsonrpc.id_of(message), threading.Event()
 
         def job() -> None:
-            reply = None if cancel.is_set() else self._session.answer(message, Call(cancel, self._send))
+            reply = None if cancel.is_set() else self._session.answer(message, Channel(cancel, self._send))
             self._pending.pop(request_id, None)
             if reply is not None and not cancel.is_set():
                 self._send(reply)
@@ -105,7 +101,12 @@ class Server:
         elif method not in _USES_KNOWLEDGE and not isinstance(message, list):
             self._ordered.give_way()
             job()
-        elif tool == "discover_concepts" and self._ordered.idle.is_set() and self._backend.is_quick():
+        elif (
+            tool == "discover_concepts"
+            and _is_plain(params)
+            and self._ordered.idle.is_set()
+            and self._backend.is_quick()
+        ):
             job()  # handing it to another thread would cost a good part of its time
         else:
             self._ordered.add(job)
@@ -132,10 +133,14 @@ class Server:
             try:
                 while data:
                     data = data[os.write(self._output, data) :]
-            except OSError:
-                os._exit(
-                    0
-                )  # the client has gone, and the reader may be blocked; nothing of ours needs flushing
+            except OSError:  # the client has gone; the reader may be blocked, and nothing needs flushing
+                os._exit(0)
+
+
+def _is_plain(params: Json) -> bool:
+    """A search with no filter, whose first use may have to read every concept."""
+    arguments = params.get("arguments")
+    return isinstance(arguments, dict) and arguments.keys() <= {"query", "top_k"}
 
 
 def _lines(source: BinaryIO) -> Iterator[bytes]:

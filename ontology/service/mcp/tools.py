@@ -7,15 +7,14 @@ import time
 from typing import Any, Callable, List, Union
 
 from ontology import address
-from ontology.areas import Json
 from ontology.errors import Failure
-from ontology.search import compact
 from ontology.service.backend import Backend
 from ontology.service.logs import Log
 from ontology.service.mcp import arguments as given
 from ontology.service.mcp import definitions
 from ontology.service.mcp.arguments import WrongArgument
 from ontology.service.settings import Settings
+from ontology.shapes import Json, compact
 from ontology.syntax import frontmatter
 
 Result = Union[Json, List[str]]
@@ -30,8 +29,8 @@ class Tools:
             "discover_concepts": lambda arguments, _: backend.search(
                 given.question(arguments, settings.top_k)
             ),
-            "knowledge_read": lambda arguments, _: backend.read(given.text(arguments, "path", required=True)),
-            "knowledge_table": lambda arguments, _: [backend.table(given.text(arguments, "path"))],
+            "knowledge_read": lambda arguments, _: backend.read(given.path(arguments, required=True)),
+            "knowledge_table": lambda arguments, _: [backend.table(given.path(arguments))],
             "refresh_index": lambda arguments, _: backend.refresh(),
             "knowledge_overlay": self._overlay,
             **({"execute_concept": self._execute} if executes else {}),
@@ -105,7 +104,7 @@ class Tools:
         return result
 
     def _overlay(self, arguments: Json, cancel: threading.Event) -> list[str]:
-        from ontology.overlay import overlay_table
+        from ontology.printing.overlay_table import overlay_table
 
         return [overlay_table(self.backend.overlay(*self._overlay_request(arguments)))]
 

@@ -8,13 +8,14 @@ import time
 from functools import lru_cache
 from typing import Callable
 
-from ontology import address, overlay, reading
+from ontology import address, overlay
 from ontology.address import Address
-from ontology.areas import Json
 from ontology.errors import Failure, NotFound, UsageError
 from ontology.overlay import Holding, Lookup
+from ontology.printing import reading
 from ontology.service.backend import Backend
 from ontology.service.overlays.store import Store, Transaction
+from ontology.shapes import Json
 from ontology.syntax.inline import clip
 
 _ROUTE = r"/overlays(?:/([^/]+)(/close)?)?/?"

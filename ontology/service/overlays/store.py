@@ -8,8 +8,8 @@ import threading
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Iterator
 
-from ontology.areas import Json
 from ontology.errors import Unavailable
+from ontology.shapes import Json
 
 if TYPE_CHECKING:
     import sqlite3

@@ -10,15 +10,15 @@ from typing import Any, Callable, TypeVar
 from urllib.parse import quote, urlencode
 
 from ontology import address, limits
-from ontology.areas import Json
 from ontology.errors import Failure, NotFound
-from ontology.search import Question
+from ontology.retrieval.search import Question
 from ontology.service.backend import OPENING_SECONDS, Backend
 from ontology.service.logs import Log
 from ontology.service.remote import shapes
-from ontology.service.remote.client import Client, NoRoute
+from ontology.service.remote.client import NO_ROUTE, Client, NoRoute
 from ontology.service.remote.memory import Memory
 from ontology.service.settings import Settings
+from ontology.shapes import Json
 
 T = TypeVar("T")
 
@@ -26,7 +26,6 @@ _POLL_SECONDS, _RETRY_SECONDS = 5.0, 1.0  # between looks at a server that is up
 _FRESH_SECONDS = 0.5  # for which one look serves the several requests of an opening
 _PROBE_SECONDS = 60.0  # for which a probe's finding is trusted
 _PROBES = {"search": "/search?q=probe", "overlays": "/overlays?state=open"}
-_NO_ROUTE = (404, 405, 501)
 _UNKNOWN: Json = {"regions": [], "search": True, "overlays": False, "callable": False}
 
 
@@ -205,7 +204,7 @@ class RemoteBackend(Backend):
 
 
 def _is_no_route(failure: Failure) -> bool:
-    return isinstance(failure, NoRoute) or failure.status in _NO_ROUTE
+    return isinstance(failure, NoRoute) or failure.status in NO_ROUTE
 
 
 def _in_path(name: str) -> str:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote, urlsplit
 
 import ontology
-from ontology import limits, overlay, tables
-from ontology.areas import Json
+from ontology import limits, overlay
 from ontology.errors import Failure, NotFound, Unavailable, UsageError
+from ontology.printing import tables
 from ontology.service.settings import Settings
+from ontology.shapes import Json
 from ontology.syntax.inline import clip
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ WAIT_SECONDS = 30.0
 _REPLY_BYTES = 8 * limits.FILE_BYTES  # the largest file, once JSON has escaped it
 _READ_BYTES = 1 << 20
 _MOST_IDLE = 4
+NO_ROUTE = (404, 405, 501)
 _NO_EVIDENCE = "That says nothing about what the knowledge holds"
 
 
@@ -145,7 +147,7 @@ class Client:
             return Unavailable(
                 f"{start}: {(said or 'access refused').rstrip('.')}. {_NO_EVIDENCE}; {advice}."
             )
-        if status in (404, 405, 501) and not said:
+        if status in NO_ROUTE and not said:
             return NoRoute(f"{start}, and not as the API does. {_NO_EVIDENCE}; check --api, or try again.")
         if status in (408, 429) or (status >= 500 and status != 501):
             return Unavailable(f"{start}: {(said or response.reason).rstrip('.')}. {_NO_EVIDENCE}.")

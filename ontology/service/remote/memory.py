@@ -8,8 +8,8 @@ import os
 import threading
 from contextlib import suppress
 
-from ontology.areas import Json
 from ontology.service.remote import shapes
+from ontology.shapes import Json
 
 
 class Memory:

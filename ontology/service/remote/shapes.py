@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ontology import address
-from ontology.areas import Json
+from ontology.shapes import Json
 
 _TEXTS = ("id", "name", "one_liner", "type", "fetch", "body", "use_when", "member", "address")
 

@@ -6,19 +6,21 @@ import hashlib
 import json
 from typing import Any, NamedTuple
 
-from ontology import address, overlay, reading
+from ontology import address, overlay
 from ontology.address import Address
-from ontology.areas import Json
 from ontology.errors import Failure, NotFound
-from ontology.search import Question, compact
+from ontology.printing import reading
+from ontology.printing.overlay_table import overlay_table
+from ontology.retrieval.search import Question
 from ontology.service.local import LocalBackend
 from ontology.service.mcp import arguments
-from ontology.service.settings import Settings
+from ontology.service.settings import YES, Settings
 from ontology.service.web import plain, wire
 from ontology.service.web.insight import Insight
 from ontology.service.web.plain import Urls
 from ontology.service.web.turns import Turns
 from ontology.service.web.wire import Reply, Request
+from ontology.shapes import Json, compact
 
 _MARKDOWN = "text/markdown; charset=utf-8"
 
@@ -123,7 +125,7 @@ class Api:
         given: Json = {name: asked.last(name) for name in ("top_k", "area", "type", "tags")}
         given.update(query=query, where=_where(asked.parameters.get("where", [])))
         question = arguments.question(given, self._settings.top_k)
-        explain = (asked.last("explain") or "").lower() in ("1", "true", "yes", "on")
+        explain = (asked.last("explain") or "").lower() in YES
         return question._replace(tags=[*question.tags, *asked.parameters.get("tag", ())], explain=explain)
 
     def _overlay(self, request: Request, asked: _Asked) -> Reply:
@@ -132,7 +134,7 @@ class Api:
         found = self._backend.overlay(method, f"{asked.path}?{request.query}", body)
         status = 201 if (method, asked.path) == ("POST", "/overlays") else 200
         if asked.text and "sections" in found:
-            return wire.text_reply(asked.urls.completed(overlay.overlay_table(found)), status=status)
+            return wire.text_reply(asked.urls.completed(overlay_table(found)), status=status)
         return wire.json_reply(found, status)
 
     def _revision(self) -> str:
@@ -149,12 +151,7 @@ def _where(given: list[str]) -> Any:
     """One JSON object, or any number of `KEY=VALUE`."""
     if len(given) == 1 and given[0].startswith("{"):
         return given[0]
-    where: dict[str, list[str]] = {}
-    for key, equals, value in (each.partition("=") for each in given):
-        if not equals:
-            raise Failure("where takes KEY=VALUE, or one JSON object.")
-        where.setdefault(key, []).append(value)
-    return where
+    return arguments.pairs(given)
 
 
 def _overlay_body(request: Request) -> Json:

@@ -6,14 +6,15 @@ import threading
 import time
 from collections import Counter
 
-from ontology import address, advert, lifecycle, lint, tables
-from ontology.areas import Json
+from ontology import address, lifecycle, lint
 from ontology.lint import Finding
+from ontology.printing import advert, tables
+from ontology.routing.tree import Tree
 from ontology.service.local import LocalBackend
 from ontology.service.settings import Settings
 from ontology.service.web.plain import Urls
+from ontology.shapes import Json
 from ontology.snapshot import Snapshot
-from ontology.tree import Tree
 
 _MOST_FINDINGS = 2000  # that are sent; all are counted
 _KEPT_SECONDS = 30  # for one revision, since a concept goes stale with no file changing

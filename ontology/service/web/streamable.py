@@ -7,7 +7,6 @@ import threading
 from functools import partial
 from typing import Any
 
-from ontology.areas import Json
 from ontology.service.backend import Backend
 from ontology.service.logs import Log
 from ontology.service.mcp import jsonrpc
@@ -18,9 +17,10 @@ from ontology.service.mcp.protocol import (
     MODERN,
     REVISIONS,
     UNSUPPORTED_REVISION,
-    Call,
+    Channel,
     Session,
     meta_of,
+    unsupported,
 )
 from ontology.service.mcp.tools import Tools
 from ontology.service.settings import Settings
@@ -28,12 +28,14 @@ from ontology.service.web import wire
 from ontology.service.web.api import actor_of
 from ontology.service.web.turns import Turns
 from ontology.service.web.wire import Reply, Request
+from ontology.shapes import Json
 
 HEADER_MISMATCH = -32020
 
 _WITHOUT_HEADER = "2025-03-26"  # the last revision that had no MCP-Protocol-Version header
 _NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 _READING_TOOLS = ("discover_concepts", "knowledge_read", "knowledge_table")
+_READING_METHODS = ("resources/list", "resources/read", "prompts/get")
 _MALFORMED = (jsonrpc.PARSE_ERROR, jsonrpc.INVALID_REQUEST, HEADER_MISMATCH, UNSUPPORTED_REVISION)
 _MODERN_STATUSES = {jsonrpc.METHOD_NOT_FOUND: 404, jsonrpc.INVALID_PARAMS: 400}
 _MOST_IN_A_BATCH = 100
@@ -56,12 +58,12 @@ class McpEndpoint:
         except RpcError as error:
             refusal = Session(self._tools, self._log, revision).refusal(error, jsonrpc.id_of(message))
             return Reply(400, jsonrpc.encode(refusal), wire.JSON)
-        method, params = _parts(message)
+        method, params = jsonrpc.parts(message)
         tool = params.get("name") if method == "tools/call" else None
         session = Session(self._tools_for(request, tool), self._log, revision)
         notified: list[Json] = []
-        work = partial(session.answer, message, Call(_NEVER, notified.append))
-        reply = self._turns.take(work) if tool in _READING_TOOLS else work()
+        work = partial(session.answer, message, Channel(_NEVER, notified.append))
+        reply = self._turns.take(work) if tool in _READING_TOOLS or method in _READING_METHODS else work()
         if reply is None:
             return Reply(202)
         if method == "subscriptions/listen" and notified:
@@ -76,15 +78,9 @@ class McpEndpoint:
         return Tools(self._tools.backend, self._settings._replace(actor=actor), self._log, executes=False)
 
 
-def _parts(message: Any) -> tuple[Any, Json]:
-    fields = message if isinstance(message, dict) else {}
-    params = fields.get("params")
-    return fields.get("method"), params if isinstance(params, dict) else {}
-
-
 def _check(request: Request, message: Any, revision: str) -> None:
     """From 2026-07-28 the headers must repeat the body, so that what a gateway routed by is what we do."""
-    method, params = _parts(message)
+    method, params = jsonrpc.parts(message)
     claimed = meta_of(params).get(META + "protocolVersion")
     if isinstance(message, list) and len(message) > _MOST_IN_A_BATCH:
         raise RpcError(jsonrpc.INVALID_REQUEST, f"A batch may have at most {_MOST_IN_A_BATCH} messages")
@@ -98,8 +94,7 @@ def _check(request: Request, message: Any, revision: str) -> None:
     ):
         _expect(request, "MCP-Protocol-Version", claimed)
     if revision not in REVISIONS:
-        data = {"supported": list(REVISIONS), "requested": revision[:100]}
-        raise RpcError(UNSUPPORTED_REVISION, "Unsupported protocol version", data)
+        raise unsupported(revision)
     if is_request and revision == MODERN:
         if claimed is None:
             raise RpcError(jsonrpc.INVALID_PARAMS, f"_meta must have {META}protocolVersion")

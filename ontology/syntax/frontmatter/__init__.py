@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 from ontology.limits import FRONTMATTER_BYTES
 from ontology.syntax.frontmatter.simple import read_simple
+from ontology.syntax.markdown import unix_lines
 
 __all__ = ("Frontmatter", "key_line", "split")
 
 _OPENING = re.compile(r"\ufeff?(?:[ \t\r\n]*[\r\n])?(---|\+\+\+)[ \t]*(?:\r\n?|\n)")
 _CLOSING_FENCE = r"(?:---+|\.\.\.|\+\+\+)[ \t]*(?:\r\n?|\n|\Z)"
-_CLOSING = re.compile(
-    "\n" + _CLOSING_FENCE
-)  # a literal first character makes the search several times faster
+# A literal first character makes the search several times faster.
+_CLOSING = re.compile("\n" + _CLOSING_FENCE)
 _MOST_BYTES_PER_CHAR = 4
 
 
@@ -43,7 +43,7 @@ def split(text: str) -> Frontmatter:
     block = text[start:end]
     if len(block) * _MOST_BYTES_PER_CHAR > FRONTMATTER_BYTES and _is_too_large(block):
         return _read_unclosed(text, start, end, closing.end())
-    values = read_simple(_with_newlines(block) if "\r" in block else block)
+    values = read_simple(unix_lines(block) if "\r" in block else block)
     if values is not None:
         return Frontmatter(values, closing.end(), True, ())
     return _read_block(text, start, end, closing.end()) or _read_unclosed(text, start, end)
@@ -51,7 +51,7 @@ def split(text: str) -> Frontmatter:
 
 def key_line(text: str, key: str) -> int:
     """The line of the file on which a top-level key stands, or 1."""
-    block = _with_newlines(text[: split(text).body_start])
+    block = unix_lines(text[: split(text).body_start])
     name = re.escape(key)
     for margin, flags in (("", 0), ("", re.IGNORECASE), ("[ \t]+", re.IGNORECASE)):
         found = re.search(rf"(?m)^{margin}(?:[\"']?{name}[\"']?[ \t]*[:=]|\[\[?{name}[\].])", block, flags)
@@ -64,7 +64,7 @@ def _read_block(text: str, start: int, end: int, body_start: int) -> Frontmatter
     """The keys in `text[start:end]`, or None if that is prose."""
     from ontology.syntax.frontmatter import shape
 
-    block = _with_newlines(text[start:end])
+    block = unix_lines(text[start:end])
     if shape.is_toml(block):
         from ontology.syntax.frontmatter.toml_block import read_toml
 
@@ -112,8 +112,4 @@ def _is_too_large(block: str) -> bool:
 
 
 def _fence_line(text: str, start: int) -> int:
-    return _with_newlines(text[:start]).count("\n")
-
-
-def _with_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return unix_lines(text[:start]).count("\n")

@@ -126,6 +126,8 @@ def test_what_models_commonly_send_is_forgiven():
             "parcel", top_k="2", tags="delivery", where='{"status": "stable"}', area=None, why="x"
         )
         assert len(found) == 2
+        assert client.ids("parcel", tags=[""], where={"status": None, "type": []}) == client.ids("parcel")
+        assert client.text("knowledge_table", address="/v1/regions/delivery").startswith("Area delivery")
         assert client.request("tools/call", name="nope")["error"]["code"] == -32602
 
 

@@ -97,3 +97,12 @@ def test_a_client_that_stops_reading_gives_no_traceback():
     client.process.stdout.close()
     client.send("tools/call", name="knowledge_table")
     assert (client.process.wait(), client.stderr()) == (0, "")
+
+
+def test_an_opening_from_stored_areas_claims_no_absence(tmp_path):
+    write_files(tmp_path, {"index.md": "* [a](a/) - ants", "a/x.md": "X"})
+    assert "does not cover it" in cli("table", "--bundle", tmp_path).stdout
+    write_files(tmp_path, {"b/y.md": "Y"})
+    with PipeClient("--bundle", tmp_path, command=[sys.executable, "-c", HELD]) as client:
+        assert "/v1/regions/a  ants" in client.opening["instructions"]
+        assert "does not cover it" not in client.opening["instructions"]

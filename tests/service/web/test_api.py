@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 from clients import backend_for, write_files
-from ontology.search import Question
+from ontology.retrieval.search import Question
 from ontology.service.web.plain import prefers_text
 from servers import AWKWARD, eventually
 

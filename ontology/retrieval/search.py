@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from typing import Mapping, NamedTuple, Sequence
 
-from ontology import address, lifecycle, limits, passages
-from ontology.areas import Json
+from ontology import address, lifecycle, limits
 from ontology.errors import Failure
+from ontology.printing.tables import NO_PAGES
+from ontology.retrieval import passages
+from ontology.shapes import Json, compact
 from ontology.snapshot import Snapshot
 from ontology.syntax import inline
-from ontology.tables import NO_PAGES
 from ranking import Hit, Options, evidence
 from ranking.engine import Ranking
 
@@ -19,7 +19,6 @@ _TRIMS = ((200, 500, 12), (120, 400, 6), (80, 280, 4), (40, 140, 2))  # descript
 _MOST_UNMATCHED = 20
 _NO_MATCH = "No concept has these words, which does not show that the answer is missing. "
 _ELSEWHERE = f"Try other words, or pick an area from knowledge_table() at {address.AREAS}"
-compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 class Question(NamedTuple):
@@ -39,10 +38,10 @@ def rank(snapshot: Snapshot, question: Question, options: Options) -> Ranking:
         )
     allowed = None
     if _is_filtered(question):
-        from ontology import filters
+        from ontology.retrieval import filters
 
         allowed = filters.allowed(snapshot, question.area, question.type, question.tags, question.where)
-    text = inline.searchable(question.query) if "://" in question.query else question.query
+    text = question.query.replace("https://", "").replace("http://", "")
     return Ranking(snapshot.index, text, question.top_k, options, allowed)
 
 
@@ -113,7 +112,7 @@ def _fit(found: Json, chars: int) -> None:
 
     def too_large(chars: int) -> bool:
         text = compact(found)
-        return len(text) > chars or len(text.encode()) + text.count('"') > limits.RESULT_BYTES - 1000
+        return len(text) > chars or len(text.encode()) + text.count('"') > limits.RESULT_ROOM
 
     for description, passage, tags in _TRIMS:
         if not too_large(chars):

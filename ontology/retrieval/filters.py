@@ -6,10 +6,10 @@ from typing import AbstractSet, Callable, Iterable, Mapping, Sequence
 
 from ontology import address, concept
 from ontology.errors import Failure
+from ontology.routing.tree import Tree
 from ontology.snapshot import Snapshot
 from ontology.syntax import frontmatter
 from ontology.syntax.inline import clip
-from ontology.tree import Tree
 
 _MOST_OFFERED = 40
 
@@ -79,12 +79,13 @@ class _Frontmatter:
 
 def _nested(values: object, dotted: str) -> object:
     for key in dotted.split("."):
-        values = values.get(key) if isinstance(values, dict) else None
+        found = values.items() if isinstance(values, dict) else ()
+        values = next((value for name, value in found if name.lower() == key), None)
     return values
 
 
 def _texts(value: object) -> list[str]:
-    return [text.strip()[2:-2] if text.startswith("[[") else text.strip() for text in concept.scalars(value)]
+    return [concept.unlinked(text).strip() for text in concept.scalars(value)]
 
 
 def _in_area(snapshot: Snapshot, name: str) -> AbstractSet[int]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from ontology import address, tables, topics
-from ontology.areas import Json
+from ontology import address
+from ontology.printing import tables
+from ontology.routing import topics
+from ontology.shapes import Json
 from ontology.syntax.inline import clip
 
 FIRST_LINE = 250  # all that Codex shows until the model looks the tools up
@@ -29,7 +31,11 @@ def topic_line(areas: Json) -> str:
     """The areas by name, with as many words of their lines as fit."""
     regions = areas["regions"]
     subject = f" ({clip(tables.one_line(areas['title']), 50)})" if areas.get("title") else ""
-    whose = "Sample knowledge (an invented shop)" if areas.get("sample") else f"Search the team's knowledge{subject}"
+    whose = (
+        "Sample knowledge (an invented shop)"
+        if areas.get("sample")
+        else f"Search the team's knowledge{subject}"
+    )
     start = f"{whose} on: "
     if not regions:
         return "The team's knowledge. knowledge_table() lists its areas."

@@ -8,9 +8,9 @@ from math import log
 from typing import Iterable, Iterator, Sequence
 
 from ontology.concept import Card
+from ontology.routing.tree import Tree
 from ontology.snapshot import Snapshot
 from ontology.syntax import inline
-from ontology.tree import Tree
 from ranking import tokens
 from ranking.stopwords import FILLER, FOREIGN, STOP
 

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clients import backend_for, write_files
-from ontology.search import Question
+from ontology.retrieval.search import Question
 
 FILLER = "Nothing much is said in this sentence at all. " * 15
 
@@ -81,3 +81,19 @@ def test_a_title_alone_brings_the_start_of_its_page(served):
         served({"a.md": f"# Shipping rates\n\n## Zones\n\nFour euros.\n\n{FILLER}"}), "shipping rates"
     )
     assert "Four euros." in hit["passage"]
+
+
+def test_the_last_row_of_a_very_long_table_is_found_with_its_header_and_its_key(served):
+    rows = "".join(f"| E{n} | Something of the usual kind went wrong |\n" for n in range(400))
+    text = f"| Code | Cause |\n|---|---|\n{rows}| `zopt` | {FILLER} The gizmo jammed. |\n"
+    passage = first_hit(served({"a.md": text}), "gizmo")["passage"]
+    assert [part for part in ("| Code | Cause |", "`zopt`", "gizmo jammed") if part not in passage] == []
+
+
+def test_a_word_at_the_end_of_one_huge_line_is_found(served):
+    assert "needle" in first_hit(served({"a.md": "some words " * 6000 + "needle"}), "needle")["passage"]
+
+
+def test_a_comment_is_never_the_answer(served):
+    text = "Late parcels are refunded.\n\n<!-- old\n\nWe never refund parcels.\n-->\n"
+    assert first_hit(served({"a.md": text}), "refund parcels")["passage"] == "Late parcels are refunded."

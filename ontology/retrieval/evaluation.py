@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from math import log2
+from math import isfinite, log2, nan
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from ontology import address, concept, search
-from ontology.areas import Json
+from ontology import address, concept
 from ontology.errors import Failure
+from ontology.retrieval import search
+from ontology.shapes import Json
 from ontology.snapshot import Snapshot
 from ranking import Options
 
@@ -57,9 +58,11 @@ def _case(value: Any) -> Case:
         raise ValueError('there is no "relevant"')
     try:
         grades = {key: float(grade) for key, grade in relevant.items()}
-    except (TypeError, ValueError):
-        raise ValueError("a grade is not a number") from None
-    return Case(query.encode(errors="replace").decode(), {key: x for key, x in grades.items() if 0 < x < 1e9})
+    except (TypeError, ValueError, OverflowError):
+        grades = {"": nan}
+    if not all(map(isfinite, grades.values())):
+        raise ValueError("a grade is not a number")
+    return Case(query.encode(errors="replace").decode(), {key: x for key, x in grades.items() if x > 0})
 
 
 def ndcg(found: Sequence[str], relevant: Mapping[str, float]) -> float:
@@ -116,7 +119,7 @@ def printed(report: Json) -> str:
         lines.append(f"{report['unlabelled']} with no relevant id were left out.")
     if report["unknown_ids"]:
         lines.append(
-            f"{len(report['unknown_ids'])} ids are not in the bundle: {', '.join(report['unknown_ids'][:10])}"
+            f"Not in the bundle ({len(report['unknown_ids'])}): {', '.join(report['unknown_ids'][:10])}"
         )
     lines += ["", "The worst misses:"] if report["misses"] else []
     for miss in report["misses"]:

@@ -8,6 +8,18 @@ from ontology import concept
 from ontology.snapshot import Problem, Snapshot
 from ontology.syntax import frontmatter
 
+# What lies at a repository's root beside its one folder of docs.
+_BOILERPLATE = (
+    "readme",
+    "index",
+    "license",
+    "changelog",
+    "contributing",
+    "code_of_conduct",
+    "agents",
+    "claude",
+)
+
 
 class Area(NamedTuple):
     id: str
@@ -26,9 +38,10 @@ class Tree:
         self.sizes: dict[str, int] = {"": 0}  # the concepts below each folder
         self.files: dict[str, list[str]] = {}  # the concepts in each folder
         self.folders: dict[str, list[str]] = {}
-        self.listings: dict[
-            str, list[str]
-        ] = {}  # those of a folder with no concepts go to the nearest that has
+        # Those of a folder with no concepts go to the nearest folder that has some.
+        self.listings: dict[str, list[str]] = {}
+        self.fronts: dict[str, list[int]] = {}  # the pages that speak for each folder, the first to ask first
+        self.own_ids: dict[str, str] = {}  # a RouteMind node's `id`, and ours
         self.adopted: dict[str, list[str]] = {}  # by `parent`
         self.parents: dict[str, str] = {}
         self.representatives: dict[str, str] = {}  # by area
@@ -39,6 +52,10 @@ class Tree:
             if n not in snapshot.listings
         }
         self._fill_folders()
+        for page in sorted(
+            sorted(filter(concept.front_rank, snapshot.pages)), key=concept.front_rank, reverse=True
+        ):
+            self.fronts.setdefault(folder_of(page), []).append(snapshot.pages[page])
         self.areas: dict[str, Area] = {}
         for prefix in snapshot.around.prefixes:
             self._add_areas(prefix)
@@ -49,7 +66,12 @@ class Tree:
 
     def children(self, node_id: str) -> list[str]:
         """Folders first. A page that has the name of a folder beside it is one node with it."""
-        files = [each for each in self.files.get(node_id, ()) if each not in self.parents]
+        # A page whose parent is in another folder is listed in its own as well, or that could be left empty.
+        files = [
+            each
+            for each in self.files.get(node_id, ())
+            if each not in self.parents or folder_of(self.parents[each]) != node_id
+        ]
         return list(dict.fromkeys([*self.folders.get(node_id, ()), *files, *self.adopted.get(node_id, ())]))
 
     def below(self, folder: str) -> list[str]:
@@ -81,46 +103,37 @@ class Tree:
             self.listings.setdefault(folder, []).append(page)
 
     def _add_areas(self, prefix: str) -> None:
-        root = prefix[:-1]
-        while (
-            root not in self.files
-            and len(self.folders.get(root, ())) == 1
-            and self._wraps(self.folders[root][0])
-        ):
-            root = self.folders[root][0]
-        tops = list(self.folders.get(root, ()))
-        regions = f"{root}/regions".lstrip("/")
-        if (
-            regions in tops
-            and regions not in self.files
-            and any(each.startswith(regions + "/") for each in self._nested)
-        ):
-            tops = [
-                *self.folders[regions],
-                *(top for top in tops if top != regions),
-            ]  # a RouteMind repository
-        for top in tops:
-            self._add_area(Area(prefix + top.rpartition("/")[2], top, False, self.below(top)))
-        if root in self.files:
-            name = prefix[:-1] or root.rpartition("/")[2] or "root"
-            self._add_area(Area(name, root, True, self.files[root]))
+        levels = [prefix[:-1]]
+        while self._has_lone_wrapper(levels[-1]):
+            levels += self.folders[levels[-1]]
+        for folder in self.folders.get(levels[-1], ()):
+            for top in self.folders[folder] if self._is_routemind(folder) else [folder]:
+                self._add_area(Area(prefix + top.rpartition("/")[2], top, False, self.below(top)))
+        for level in reversed(levels):
+            if level in self.files:
+                name = prefix + level[len(prefix) :].rpartition("/")[2]
+                self._add_area(Area(name.rstrip("/") or "root", level, True, self.files[level]))
+
+    def _is_routemind(self, folder: str) -> bool:
+        named = folder.rpartition("/")[2] == "regions" and folder not in self.files
+        return named and any(each.startswith(folder + "/") for each in self._nested)
 
     def _add_area(self, area: Area) -> None:
         while area.id in self.areas:
             area = area._replace(id=area.id + "-files")
         self.areas[area.id] = area
 
-    def _wraps(self, folder: str) -> bool:
+    def _has_lone_wrapper(self, folder: str) -> bool:
         """A lone folder is looked through unless it has no subfolders, or has been written up as an area."""
-        pages = self._snapshot.pages
-        index = pages.get(folder + "/index")
-        if index is not None and "use_when" in self._snapshot.card(index).more:
+        beside = [each.rpartition("/")[2].lower() for each in self.files.get(folder, ())]
+        if len(self.folders.get(folder, ())) != 1 or not set(beside).issubset(_BOILERPLATE):
             return False
+        lone = self.folders[folder][0]
+        has_line = any("use_when" in self._snapshot.card(number).more for number in self.fronts.get(lone, ()))
         led = any(
-            folder_of(each) == folder and concept.is_representative(card)
-            for each, card in self._nested.items()
+            folder_of(each) == lone and concept.is_representative(card) for each, card in self._nested.items()
         )
-        return folder in self.folders and not led
+        return len(self.folders.get(lone, ())) > bool(beside) and not has_line and not led
 
     def _fault(self, concept_id: str, key: str, message: str) -> None:
         number = self._snapshot.pages[concept_id]
@@ -137,9 +150,15 @@ class Tree:
                         concept_id, "role", f"area {area} has two representatives, this and {first}; keep one"
                     )
 
+    def _front_titles(self, page: str) -> list[str]:
+        """Jekyll themes name the folder's own index page as a parent."""
+        folders = (folder_of(page), folder_of(folder_of(page)))
+        return [self._snapshot.card(number).title for each in folders for number in self.fronts.get(each, ())]
+
     def _adopt(self) -> None:
         names: dict[str, list[str]] = {}
         cards = {each: self._snapshot.card(self._snapshot.pages[each]) for each in sorted(self.area_of)}
+        self.own_ids = {card.more["id"]: each for each, card in cards.items() if "id" in card.more}
         called = [
             (card.more.get("id", each), each, each.rpartition("/")[2], card.title)
             for each, card in cards.items()
@@ -153,7 +172,7 @@ class Tree:
             named = names.get(wanted, [])
             near = [each for each in named if self.area_of[each] == self.area_of[child]]
             parent = next((each for each in near if each != child), child if near else "")
-            if not wanted or (not parent and wanted == self.area_of[child]):
+            if not wanted or (not parent and wanted in (self.area_of[child], *self._front_titles(child))):
                 continue
             if not named:
                 self._fault(child, "parent", f"parent {wanted} is missing; name a concept in this area")
@@ -174,5 +193,6 @@ class Tree:
 
 def _top(tops: dict[str, str], node: str) -> str:
     while node in tops:
-        tops[node] = node = tops.get(tops[node], tops[node])
+        tops[node] = tops.get(tops[node], tops[node])
+        node = tops[node]
     return node

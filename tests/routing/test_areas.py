@@ -3,7 +3,7 @@ import re
 import pytest
 
 from clients import backend_for, shared, write_files
-from ontology import advert
+from ontology.printing import advert
 
 ROUTEMIND = {
     "README.md": "About this repository.",
@@ -143,3 +143,36 @@ def test_any_of_many_files_is_two_calls_from_its_table(served):
 def test_real_trees_advertise_their_topics(tree, area, words):
     line = lines(backend_for(shared(f"trees/{tree}")))[area]
     assert [word for word in words if word not in line] == []
+
+
+@pytest.mark.parametrize(
+    "content", ["1. Unplug it.\n2. Wait.", "| a | b |\n|---|---|\n| c | d |", "```\nreset\n```"]
+)
+def test_an_index_page_of_steps_a_table_or_code_is_a_concept(served, content):
+    assert list(lines(served({"a/x.md": "X", "b/index.md": f"# Router\n\n{content}"}))) == ["a", "b"]
+
+
+def test_a_site_with_a_type_on_every_page_keeps_its_index_pages(served):
+    page = "---\ntype: docs\n---\nText."
+    assert len(served({"a/x.md": page, "a/install/index.md": page}).nodes()) == 2
+
+
+def test_a_readme_beside_a_docs_folder_does_not_hide_its_areas(served):
+    backend = served(
+        {"README.md": "Hello.", "docs/a/x.md": "1", "docs/b/Index.md": "---\nuse-when: bees\n---\nB."}
+    )
+    assert list(lines(backend)) == ["a", "b", "root"]
+    assert lines(backend)["b"] == "bees"
+
+
+def test_a_folder_whose_pages_have_parents_elsewhere_can_still_be_opened(served):
+    backend = served({"a/top.md": "T", "a/sub/x.md": "---\nid: canary\nparent: top\n---\nX", "b/y.md": "Y"})
+    assert rows(backend.table("/v1/nodes/a/sub")) == [("file", "/v1/nodes/a/sub/x/body")]
+    assert backend.node("canary")["id"] == "a/sub/x"
+
+
+def test_no_absence_is_claimed_while_something_is_passed_over(served, tmp_path):
+    backend = served({"index.md": "* [a](a/) - ants", "a/x.md": "X"})
+    assert "does not cover it" in backend.table()
+    (tmp_path / "b").symlink_to(tmp_path.parent)
+    assert "does not cover it" not in backend.table()

@@ -4,8 +4,8 @@ from math import log2
 import pytest
 
 from clients import cli, write_files
-from ontology import evaluation
 from ontology.errors import Failure
+from ontology.retrieval import evaluation
 
 
 def test_ndcg_has_linear_gain():

@@ -7,8 +7,8 @@ from typing import Sequence
 
 from ontology import address
 from ontology.address import Address
-from ontology.areas import Json
 from ontology.errors import NotFound
+from ontology.shapes import Json
 from ontology.syntax.inline import clip
 
 NO_PAGES = "No markdown pages were found: check the bundle's path and what is excluded."
@@ -68,14 +68,16 @@ def is_authored(region: Json) -> bool:
 def absence(areas: Json, whole: bool) -> str:
     """Only a whole list of authored lines may say that something is not here."""
     regions = areas["regions"]
-    if whole and regions and not areas.get("partial") and all(map(is_authored, regions)):
+    if (
+        whole
+        and regions
+        and not (areas.get("partial") or areas.get("incomplete"))
+        and all(map(is_authored, regions))
+    ):
         return "This list is complete: if no line fits the question, this knowledge does not cover it."
     if not regions:
         return NO_PAGES
-    cause = "Some lines are derived from titles" if whole else "This is part of the list"
-    return (
-        f"{cause}, so a topic may be here without being named: search before you conclude that it is missing."
-    )
+    return "A topic may be here without being named above: search before you conclude that it is missing."
 
 
 def areas_table(areas: Json, page: int = 1, base: str = "") -> str:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import posixpath
 import re
-from typing import Any, Dict, NamedTuple
+from typing import NamedTuple
 
-from ontology import address, concept, topics
+from ontology import address, concept
 from ontology.concept import Card
+from ontology.routing import topics
+from ontology.routing.tree import Area, Tree, folder_of
+from ontology.shapes import Json
 from ontology.snapshot import Snapshot
 from ontology.syntax import inline, markdown
-from ontology.tree import Area, Tree, folder_of
 
-Json = Dict[str, Any]
-
-_FRONT_PAGES = ("index", "_index", "README", "readme", "Readme", "INDEX", "_index.en", "index.en")
-_ENTRY = r"(?m)^ {0,8}[-*+] +\**\[[^\[\]\n]*\]\(<?([^()<>\n]+)>?\)\** *(?:[-–—:]+ *)([^\n]+(?:\n +[^-*+\s][^\n]*)*)"
+_ENTRY = (
+    r"(?m)^ {0,8}(?:[-*+]|\d{1,3}[.)]) +\**\[[^\[\]\n]*\]\(<?([^()<>\n]+)>?\)\**"
+    r" *[-–—:]+ *([^\n]+(?:\n +[^-*+\s][^\n]*)*)"
+)
 _LONGEST_LEAD = 140
 
 
@@ -28,7 +30,8 @@ def entries_in(index_text: str) -> dict[str, str]:
     """The text of each `* [name](dir/index.md) - text` entry in an index page, by the folder that it names."""
     found: dict[str, str] = {}
     for target, text in re.findall(_ENTRY, markdown.unix_lines(index_text)):
-        folder = re.sub(r"(?i)/(?:_?index|readme)\.\w+$", "", address.unquote(target.strip()))
+        path = address.unquote(target.strip())
+        folder = folder_of(path) if concept.front_rank(path.rpartition(".")[0]) else path
         found.setdefault(posixpath.normpath(folder), inline.plain(text[:2000]))
     return found
 
@@ -50,10 +53,7 @@ class Lines:
         self._entries: dict[str, dict[str, str]] = {}
 
     def front_pages(self, folder: str) -> list[int]:
-        pages = self._snapshot.pages
-        return [
-            pages[page] for page in (posixpath.join(folder, name) for name in _FRONT_PAGES) if page in pages
-        ]
+        return self._snapshot.derive(Tree).fronts.get(folder, [])
 
     def written(self, folder: str, representative: str = "") -> Line:
         snapshot = self._snapshot
@@ -99,13 +99,18 @@ def areas(snapshot: Snapshot) -> Json:
 def _title(snapshot: Snapshot, lines: Lines) -> str:
     """What the front page calls the bundle. A page with no prose is a bare listing, with a title to match."""
     cards = map(snapshot.card, lines.front_pages(""))
-    return next((card.title for card in cards if card.description and card.title not in _FRONT_PAGES), "")
+    return next((card.title for card in cards if card.description and not concept.front_rank(card.title)), "")
 
 
 def _region(snapshot: Snapshot, lines: Lines, area: Area, derived: str) -> Json:
     representative = snapshot.derive(Tree).representatives.get(area.id, "")
     line = lines.written(area.folder, representative)
     leader = snapshot.card(snapshot.pages[representative]) if representative else None
+    fronts = map(snapshot.card, lines.front_pages(area.folder))
+    if area.loose and not leader and not any("use_when" in card.more for card in fronts):
+        line = line._replace(
+            authored=False
+        )  # a front page describes the whole bundle, not the files beside it
     text = line.text if line.authored else topics.after(line.text, derived)
     return {
         **region(area.id, area.folder, Line(text, line.authored)),

@@ -4,7 +4,8 @@ import pytest
 
 from clients import SAMPLE, backend_for, shared, write_files
 from ontology.errors import Failure
-from ontology.search import Question, compact
+from ontology.retrieval.search import Question
+from ontology.shapes import compact
 
 FILES = {
     "ops/a.md": "---\ntype: Runbook\ntags: [db, night]\nowner: {team: core}\npublic: true\n---\nRestart the walrus.",
@@ -89,7 +90,7 @@ def test_a_deprecated_concept_ranks_below_its_successor_and_stays_findable(serve
 
 def test_urls_and_link_targets_do_not_drown_the_prose(served):
     links = "[see](https://example.com/refund/refund) https://example.com/refund <img src='refund.png'> " * 5
-    assert ids(served({"links.md": links, "prose.md": "How to ask for a refund."}), "refund") == ["prose"]
+    assert ids(served({"links.md": links, "prose.md": "How to ask for a refund."}), "refund")[0] == "prose"
 
 
 def test_aliases_and_other_frontmatter_are_searched(served):
@@ -105,3 +106,15 @@ def test_fifty_hits_in_a_wide_script_fit_a_result(served):
     found = search(served({f"{n}.md": text for n in range(60)}), "数据库", 50)
     assert len(found["results"]) > 30
     assert len(compact(found).encode()) < 32_000
+
+
+def test_a_word_in_a_urls_path_can_be_found(served):
+    backend = served({"a.md": "See https://jira.example.com/browse/OPS-7731", "b.md": "Other."})
+    assert ids(backend, "OPS-7731") == ids(backend, "https://jira.example.com/browse/OPS-7731") == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("query", "note"), [('"notes walrus"', "exact phrase"), ("walrus xqzvw jjkkp", "unrelated")]
+)
+def test_weak_hits_come_with_a_note(served, query, note):
+    assert note in search(served(FILES), query)["note"]

@@ -23,7 +23,8 @@ TARGET = "/v1/nodes/b/My%20Page/body"
         ("[x][r]\n\n[r]: ../b/My%20Page.md", TARGET),
         ("[[my page]]", TARGET),
         ("[[b/My Page#Deep part|shown]]", TARGET + "#deep-part"),
-        ("[[Other name]]", TARGET),
+        ("[[Óther name]]", TARGET),
+        ('[x]({{< ref "My Page.md" >}})', TARGET),
         ('---\nsee: "[[My Page]]"\n---\n', TARGET),
         ("[x](../b/guide/)", "/v1/nodes/b/guide/README/body"),
         ("[x](/references/q.sql)", "/v1/nodes/references/q.sql/body"),
@@ -33,7 +34,7 @@ TARGET = "/v1/nodes/b/My%20Page/body"
 def test_a_link_is_printed_as_an_address_both_ways(served, link, address):
     backend = served({**FILES, "a/from.md": link})
     assert f"Links:\n  {address}  " in backend.read("a/from")[1]
-    assert "Linked from:\n  /v1/nodes/a/from/body" in backend.read(address)[1]
+    assert "Linked from:\n  /v1/nodes/a/from/body" in backend.read(address.partition("#")[0])[1]
 
 
 def test_a_link_to_a_folder_is_its_table(served):

@@ -7,10 +7,10 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Iterable
 
-from ontology import tables
 from ontology.address import Address
-from ontology.areas import Json
 from ontology.errors import NotFound
+from ontology.printing import tables
+from ontology.shapes import Json
 from ontology.syntax import frontmatter, inline, markdown
 from ontology.syntax.markdown import Heading
 
@@ -38,7 +38,11 @@ def read(at: Address, node: Json, base: str = "") -> list[str]:
     if len(whole) > _LONG_FILE and at.page == 1 and node.get("markdown", True):
         notes += _outline(at, _headings(whole), base)
     if at.page == 1:
-        links = [each for each in _references(node.get("links")) if not at.anchor or each["target"] in whole[start:end]]
+        links = [
+            each
+            for each in _references(node.get("links"))
+            if not at.anchor or each["target"] in whole[start:end]
+        ]
         notes += _linked("Links:", links, base)
         notes += _linked("Linked from:", [] if at.anchor else _references(node.get("backlinks")), base)
     return [whole[cuts[at.page - 1] : cuts[at.page]], *filter(None, ["\n".join(filter(None, notes))])]
@@ -111,7 +115,9 @@ def _references(links: object) -> list[Json]:
 
 
 def _linked(title: str, links: list[Json], base: str) -> list[str]:
-    lines = [f"  {base}{each['fetch']}  {inline.clip(tables.one_line(each.get('name')), 80)}" for each in links]
+    lines = [
+        f"  {base}{each['fetch']}  {inline.clip(tables.one_line(each.get('name')), 80)}" for each in links
+    ]
     return _listed(title, dict.fromkeys(lines), _LINKS_BYTES)
 
 

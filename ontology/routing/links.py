@@ -5,19 +5,21 @@ from __future__ import annotations
 import posixpath
 import re
 from typing import Iterator
+from weakref import WeakKeyDictionary
 
 from ontology import address, concept
 from ontology.address import Address
 from ontology.part import Part
+from ontology.routing.tree import Tree, folder_of
 from ontology.snapshot import Snapshot
 from ontology.syntax import inline
 from ontology.syntax.inline import Link
-from ontology.tree import Tree, folder_of
 from ranking.folding import fold_name
-from ranking.segment import NAME, STRIDE, TITLE
 
 _PAGE_EXTENSION = r"(?i)\.(?:md|markdown|mdx|html?)$"
-_FOLDER_PAGES = ("index", "README", "_index", "_index.en")
+_SNIFFED_BYTES = 8000
+# For each part, the files with a link that ends in each name. A part outlives many snapshots.
+_LINKERS: WeakKeyDictionary[Part, dict[str, list[int]]] = WeakKeyDictionary()
 
 
 def _split(link: Link) -> tuple[str, str]:
@@ -29,7 +31,7 @@ def _split(link: Link) -> tuple[str, str]:
 
 def _name(path: str) -> str:
     """What a link's target and the page that it means have in common."""
-    return re.sub(_PAGE_EXTENSION, "", path.rstrip("/").rpartition("/")[2]).lower()
+    return fold_name(re.sub(_PAGE_EXTENSION, "", path.rstrip("/").rpartition("/")[2]))
 
 
 class Links:
@@ -38,7 +40,7 @@ class Links:
         self._tree = snapshot.derive(Tree)
         self._named: dict[str, list[str]] = {}
         for page in sorted(snapshot.pages):
-            self._named.setdefault(page.rpartition("/")[2].lower(), []).append(page)
+            self._named.setdefault(fold_name(page.rpartition("/")[2]), []).append(page)
 
     def written_in(self, number: int) -> list[Link]:
         return Part.links(*self._snapshot.locate(number))
@@ -50,23 +52,20 @@ class Links:
         places = list(self._places(number, path, link.wiki))
         page = self._page(number, path, places, link.wiki)
         if page is not None:
-            anchors = (
-                [each[-1] for each in Part.outline(*snapshot.locate(snapshot.pages[page]))[1]]
-                if anchor
-                else []
-            )
-            return Address(
-                "document", page, next((each for each in (anchor, anchor.lower()) if each in anchors), "")
-            )
+            return Address("document", page, self._known_anchor(page, anchor) if anchor else "")
         for place in places:
             if place and place in self._tree.sizes:
                 return Address("table", place)
             if (
                 not place.lower().endswith(concept.EXTENSIONS)
-                and snapshot.around.read_text(place) is not None
+                and snapshot.around.read_text(place, _SNIFFED_BYTES) is not None
             ):
                 return Address("document", place)
         return None
+
+    def _known_anchor(self, page: str, anchor: str) -> str:
+        sections = Part.outline(*self._snapshot.locate(self._snapshot.pages[page]))[1]
+        return next((each.anchor for each in sections if each.anchor in (anchor, anchor.lower())), "")
 
     def is_broken(self, number: int, link: Link) -> bool:
         places = self._places(number, _split(link)[0], link.wiki)
@@ -79,7 +78,7 @@ class Links:
         if node_id in snapshot.pages:
             card = snapshot.card(snapshot.pages[node_id])
             names.update(map(_name, [card.title, *card.more.get("aliases", ())]))
-            if node_id.rpartition("/")[2] in _FOLDER_PAGES:
+            if concept.front_rank(node_id):
                 names.update([_name(folder_of(node_id)), ".", "..", ""])
         suspects = {
             first + number
@@ -104,9 +103,7 @@ class Links:
         source = self._snapshot.ids[number]
         prefix = self._snapshot.prefix_of(source)
         own = source[len(prefix) :]
-        if path.startswith(
-            "/"
-        ):  # from the bundle's root, or from that of a site that lives in a folder of it
+        if path.startswith("/"):  # from the bundle's root, or that of a site in a folder of it
             steps = own.split("/")[:-1]
             bases = ["/".join(steps[:depth]) for depth in range(len(steps) + 1)]
         else:  # a site generator serves `a/b.md` at `a/b/`, and its authors link from there
@@ -122,17 +119,14 @@ class Links:
             return source
         for place in places:
             bare = re.sub(_PAGE_EXTENSION, "", place)
-            fronts = [posixpath.join(place, name) for name in _FOLDER_PAGES]
             alike = [each for each in self._named.get(_name(place), ()) if each.lower() == bare.lower()]
             own = self._snapshot.files.get(place)
             for page in [*([] if own is None else [self._snapshot.ids[own]]), bare, *alike, bare + ".en"]:
                 if page in pages:
                     return page
-            for page in fronts:
-                if page in pages and (
-                    pages[page] not in self._snapshot.listings or place not in self._tree.sizes
-                ):
-                    return page
+            for front in self._tree.fronts.get(place, ()):
+                if front not in self._snapshot.listings or place not in self._tree.sizes:
+                    return self._snapshot.ids[front]
         return self._by_name(source, path) if wiki else None
 
     def _by_name(self, source: str, path: str) -> str | None:
@@ -141,8 +135,7 @@ class Links:
         ending = "/" + re.sub(_PAGE_EXTENSION, "", path).lower().lstrip("/")
         found = [page for page in self._named.get(_name(path), ()) if ("/" + page.lower()).endswith(ending)]
         if not found:
-            slots = snapshot.index.slots([NAME + fold_name(path)])
-            found = sorted(snapshot.ids[slot // STRIDE] for slot in slots if slot % STRIDE == TITLE)
+            found = sorted(map(snapshot.ids.__getitem__, snapshot.index.titled(path)))
         steps = source.split("/")
         return min(
             found,
@@ -152,12 +145,11 @@ class Links:
 
 
 def _linkers(part: Part) -> dict[str, list[int]]:
-    if part.linkers is None:
+    if part not in _LINKERS:
         linkers: dict[str, list[int]] = {}
         for number, flags in enumerate(part.flags):
-            for name in (
-                {_name(_split(link)[0]) for link in part.links(number)} if flags & concept.LINKED else ()
-            ):
+            links = part.links(number) if flags & concept.LINKED else []
+            for name in {_name(_split(link)[0]) for link in links}:
                 linkers.setdefault(name, []).append(number)
-        part.linkers = linkers
-    return part.linkers
+        _LINKERS[part] = linkers
+    return _LINKERS[part]

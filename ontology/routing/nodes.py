@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Iterable
 
-from ontology import address, concept, lifecycle, topics
-from ontology.areas import Json, Lines, areas, listing_entry
+from ontology import address, concept, lifecycle, limits
 from ontology.errors import NotFound
-from ontology.links import Links
+from ontology.routing import topics
+from ontology.routing.areas import Lines, areas, listing_entry
+from ontology.routing.links import Links
+from ontology.routing.tree import Tree, folder_of
+from ontology.shapes import Json
 from ontology.snapshot import Snapshot
 from ontology.syntax import inline
-from ontology.tree import Tree, folder_of
 
 _MOST_LINKS = 200  # resolved for one node, each way
 _MOST_COMPARED = 3000  # ids compared with an unknown one
@@ -45,6 +47,8 @@ def node(snapshot: Snapshot, name: str) -> Json:
     """By id or by a file's path: a page, a folder, both, or a text file that a page cites."""
     tree, links = snapshot.derive(Tree), snapshot.derive(Links)
     node_id = _find(snapshot, name)
+    if node_id not in snapshot.pages and node_id not in tree.sizes:
+        node_id = tree.own_ids.get(node_id, node_id)
     number = snapshot.pages.get(node_id)
     entries = _entries(snapshot, tree.children(node_id)) + list(
         map(listing_entry, tree.listings.get(node_id, ()))
@@ -66,7 +70,7 @@ def node(snapshot: Snapshot, name: str) -> Json:
             "links": _links(snapshot, number),
         }
     else:
-        text = snapshot.around.read_text(node_id) if backlinks else None
+        text = snapshot.around.read_text(node_id, limits.FILE_BYTES) if backlinks else None
         if text is None and not entries:
             raise _unknown(snapshot, name)
         own = {**_entry(node_id, node_id.rpartition("/")[2]), "fetch": address.document(node_id)}
