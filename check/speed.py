@@ -136,9 +136,15 @@ def measure_serving(size, bundle, texts, queries, okf):
 
     fts5 = peers.fts5_engine([("", text) for text in texts], None, words, "porter unicode61")
     with PipeClient("--bundle", bundle) as client:
-        trips = round_trips(client, queries)
+        client.call("discover_concepts", query="warm")
+        trips, theirs = [], []
+        for start in range(0, len(queries), 20):  # in turns, so that a busy moment slows both
+            trips += [
+                timed(client.call, "discover_concepts", query=each) for each in queries[start : start + 20]
+            ]
+            theirs += [timed(fts5, each, 10) for each in queries[start : start + 20]]
         search = statistics.median(trips)
-        ratio(size, "search / FTS5", search, median(lambda query: fts5(query, 10), queries))
+        ratio(size, "search / FTS5", search, statistics.median(theirs))
         ratio(size, "p95 / search", statistics.quantiles(trips, n=20)[-1], search)
         memory = megabytes(client, "VmHWM")
         report(size, "memory, MB", memory)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import Match, NamedTuple
 
 AREAS = "/v1/regions"
 NODES = "/v1/nodes"
@@ -22,9 +22,8 @@ class Address(NamedTuple):
     page: int = 1
 
     def __str__(self) -> str:
-        path = {"areas": AREAS, "area": f"{AREAS}/{quote(self.id)}"}.get(
-            self.kind
-        ) or f"{NODES}/{quote(self.id)}"
+        path = AREAS if self.kind in ("areas", "area") else NODES
+        path += "" if self.kind == "areas" else "/" + quote(self.id)
         if self.kind == "document":
             path += "/body"
         elif path.endswith("/body"):  # only a document's address may end so
@@ -51,7 +50,11 @@ def uri(concept_id: str) -> str:
 
 def quote(text: str) -> str:
     """Letters of any script stay as they are, so that an agent can read an address."""
-    return _UNSAFE.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)
+    return _UNSAFE.sub(_escaped, text)
+
+
+def _escaped(match: Match[str]) -> str:
+    return "".join(f"%{byte:02X}" for byte in match[0].encode())
 
 
 def unquote(text: str) -> str:

@@ -21,7 +21,7 @@ FIELDS = {
     "description": (1.3, 0.4),
     "context": (1.0, 0.75),
     "urls": (0.15, 0.5),
-    "body": (1.0, 0.85),
+    "body": (1.0, 0.8),
 }
 # Terms are scored when first asked for and then kept, up to this many bytes a document and a fixed allowance.
 _CACHE_BYTES, _CACHE_BYTES_A_DOCUMENT = 6_000_000, 1000

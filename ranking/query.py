@@ -16,7 +16,7 @@ from ranking.stopwords import FILLER, FOREIGN, STOP
 _FILLER_WEIGHT = 0.3
 _FOREIGN_STOP_WEIGHT = 0.1
 _MOST_WEIGHT = 3.0  # a word that is said again counts again, up to this
-_WHOLE_EMPHASIS, _MOST_EMPHASIS = 8, 30  # for each part, in a query of one word; it fades in longer ones
+_WHOLE_EMPHASIS, _MOST_EMPHASIS = 10, 30  # for each part, in a query of one word; it fades in longer ones
 _LATER_CORRECTIONS = 0.5  # beside the commonest
 _MOST_CORRECTED = 12  # words in one query; more is not a query with typos
 # The commonest words of languages that are written in ASCII, or nearly, and not words of English.
@@ -78,7 +78,7 @@ class Query:
 
     def _chunk(self, typed: str, chunk: tokens.Chunk) -> None:
         # A compound that is all or most of the query is a name, and must outweigh its parts together.
-        emphasis = _WHOLE_EMPHASIS * len(chunk.words) / self._length**1.5
+        emphasis = _WHOLE_EMPHASIS * len(chunk.words) / self._length**2
         emphasis = 1 if any(map(tokens.is_gram, chunk.words)) else min(max(1, emphasis), _MOST_EMPHASIS)
         wholes = [
             self._add(word, tokens.cached_stem(word), self._options.wholes * emphasis, False)
