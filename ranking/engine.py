@@ -13,7 +13,8 @@ from ranking.query import Query
 
 # The head is the documents whose streams are read; more finds deeper phrases and costs time. In short documents
 # there is little to find, and sections and feedback are noise.
-_HEAD, _SHORT_HEAD = 24, 12
+_HEAD, _SHORT_HEAD = 24, 10
+_HEAD_WORDS = 24_000  # and the head of very long documents is cut to about this many words
 _LONG_BODY = 100  # words, on average
 _DEMOTION = 0.7  # a demoted document must match this much better to stay ahead
 _DEFAULTS = Options()
@@ -44,7 +45,8 @@ class Ranking:
         self._scores: dict[int, float] = {}
         self._bonuses: dict[str, dict[int, float]] = {}
         self._long = index.average_body > _LONG_BODY
-        self._head = _HEAD if self._long else _SHORT_HEAD
+        affordable = int(_HEAD_WORDS / index.average_body) if self._long else 0
+        self._head = max(_SHORT_HEAD, min(_HEAD, affordable))
         depth = max(count, self._head)
         misspelt = bool(self.query.corrected or self.query.unmatched)
         near_titles, near_types = titles.levenshtein(index, text, misspelt)

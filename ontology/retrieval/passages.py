@@ -21,6 +21,7 @@ LONGEST = 500
 
 _BLOCKS_READ = 4
 _SHORT_BLOCK = 160  # up to this length a block is one piece, and is not read
+_SHORT_PAGE = 1500  # up to this length the room is ample, and so is a piece of twice that
 _MOST_READ = 6000  # characters of one block, around its rarest query word
 _FROM_HEADING = 0.9  # what a word in the section's heading counts, for a piece that lacks it
 _FROM_AROUND = 0.2  # and one elsewhere in its block
@@ -66,10 +67,11 @@ def _pieces(layout: Layout, evidence: Evidence) -> list[Piece]:
     matching = sorted(compress(range(len(masks)), masks), key=worths.__getitem__, reverse=True)
     best = matching[:_BLOCKS_READ] or [next((at for at, text in enumerate(blocks) if text.strip()), 0)]
     near = {*best, *[at + 1 for at in best], *range(max(0, best[0] - 1), best[0] + _BLOCKS_READ)}
+    short = _SHORT_BLOCK * (2 if len(layout.body) <= _SHORT_PAGE else 1)
     pieces: list[Piece] = []
     for block in sorted(near):
         text = blocks[block] if block < len(blocks) else ""
-        if len(text) > _SHORT_BLOCK or "\n#" in text or (text and layout.comments):
+        if len(text) > short or "\n#" in text or (text and layout.comments):
             pieces += _split(text, starts[block], masks[block], headings[block], evidence)
         elif text.strip():
             pieces.append((worths[block], starts[block], starts[block + 1]))
