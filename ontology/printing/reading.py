@@ -15,6 +15,7 @@ from ontology.syntax import frontmatter, inline, markdown
 from ontology.syntax.markdown import Heading
 
 _PAGE_BYTES = 22_000  # with the three lists below, within `limits.RESULT_BYTES`
+ONE_PAGE = _PAGE_BYTES // 4  # characters that fit a page in any script
 _LONG_FILE = 10_000  # characters, from which a read lists the file's sections
 _OUTLINE_BYTES, _LINKS_BYTES = 3600, 2200
 
@@ -46,6 +47,13 @@ def read(at: Address, node: Json, base: str = "") -> list[str]:
         notes += _linked("Links:", links, base)
         notes += _linked("Linked from:", [] if at.anchor else _references(node.get("backlinks")), base)
     return [whole[cuts[at.page - 1] : cuts[at.page]], *filter(None, ["\n".join(filter(None, notes))])]
+
+
+def page_holding(at: Address, whole: str, passage: str) -> int:
+    """The page of a document or section on which the most of a passage from it stands."""
+    start, end = _section(at, whole, "") if at.anchor else (0, len(whole))
+    place = whole.find(max(passage.split("\n"), key=len), start, end)
+    return max(1, bisect_right(_page_cuts(whole, start, end)[:-1], place))
 
 
 def _standing(node: Json) -> str:

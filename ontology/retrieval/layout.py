@@ -43,15 +43,15 @@ class Layout:
         ends = (each.offset - 1 for each in self.sections[at:] if each.level <= level)
         return self._offsets[at - 1] - 1 if at else 0, next(ends, len(self.body))
 
-    def anchor(self, start: int, end: int) -> str:
-        """Of the smallest section that holds the span; empty where only the whole page does."""
+    def section_holding(self, start: int, end: int) -> Section | None:
+        """The smallest that holds the whole span."""
         first = bisect_right(self._offsets, start + 1)
         inside = [each.level for each in self.sections[first : bisect_right(self._offsets, end - 2)]]
         for section in reversed(self.sections[:first]):
             if section.level < min(inside, default=_DEEPEST + 1):
-                return section.anchor
+                return section
             inside.append(section.level)
-        return ""
+        return None
 
     def header(self, offset: int) -> Span | None:
         """The header of the table that a row is in, with the rule under it where that is short."""

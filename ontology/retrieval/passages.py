@@ -37,13 +37,13 @@ _WORD = re.compile(r"\w\w")
 Piece = Tuple[float, int, int]
 
 
-def choose(body: str, sections: Sequence[Section], clues: Clues, stream: bytes) -> tuple[str, str]:
-    """The passage, and the anchor of the smallest section that holds it."""
+def choose(body: str, sections: Sequence[Section], clues: Clues, stream: bytes) -> tuple[str, str, int]:
+    """The passage, the anchor of the smallest section that holds it, and how far into that section it ends."""
     body = markdown.unix_lines(body)
     if sections and sections[0].level == 1 and not body[: sections[0].offset].strip():
         sections = [Section(*sections[0][:-1], ""), *sections[1:]]  # the title's section is the page
     if len(body) <= LONGEST and not (sections and sections[-1].anchor) and "<!--" not in body:
-        return body.strip("\n").rstrip(), ""
+        return body.strip("\n").rstrip(), "", len(body)
     layout = Layout(body, sections)
     pieces = _pieces(layout, Evidence(clues, stream))
     runs: list[list[int]] = []
@@ -53,7 +53,10 @@ def choose(body: str, sections: Sequence[Section], clues: Clues, stream: bytes) 
         else:
             runs.append([start, end])
     text = _GAP.join([body[start:end].strip("\n").rstrip() for start, end in runs])
-    return (text, layout.anchor(runs[0][0], runs[-1][1])) if text else ("", "")
+    if not text:
+        return "", "", 0
+    section = layout.section_holding(runs[0][0], runs[-1][1])
+    return (text, section.anchor, runs[-1][1] - section.offset) if section else (text, "", runs[-1][1])
 
 
 def _pieces(layout: Layout, evidence: Evidence) -> list[Piece]:

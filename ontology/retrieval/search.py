@@ -6,6 +6,7 @@ from typing import Mapping, NamedTuple, Sequence
 
 from ontology import address, lifecycle, limits
 from ontology.errors import Failure
+from ontology.printing import reading
 from ontology.printing.tables import NO_PAGES
 from ontology.retrieval import passages
 from ontology.shapes import Json, compact
@@ -89,7 +90,11 @@ def _hit(snapshot: Snapshot, hit: Hit, clues: evidence.Clues, stream: bytes) -> 
     part, number = snapshot.locate(hit.number)
     card = part.card(number)
     body_start, headings = part.outline(number)
-    passage, anchor = passages.choose(part.text(number)[body_start:], headings, clues, stream)
+    text = part.text(number)
+    passage, anchor, depth = passages.choose(text[body_start:], headings, clues, stream)
+    at = address.Address("document", hit.id, anchor)
+    if body_start + depth > reading.ONE_PAGE:
+        at = at._replace(page=reading.page_holding(at, text, passage))
     return {
         "id": hit.id,
         "type": card.type,
@@ -100,7 +105,7 @@ def _hit(snapshot: Snapshot, hit: Hit, clues: evidence.Clues, stream: bytes) -> 
         "score": round(hit.score, 5),
         "read_uri": address.uri(hit.id),
         "executable": "operation" in card.more,
-        "address": address.document(hit.id, anchor),
+        "address": str(at),
         "passage": passage or inline.clip(card.description or card.title, passages.LONGEST),
         **lifecycle.standing(card.more),
         **card.more.get("operation", {}),

@@ -91,7 +91,10 @@ def test_the_last_row_of_a_very_long_table_is_found_with_its_header_and_its_key(
 
 
 def test_a_word_at_the_end_of_one_huge_line_is_found(served):
-    assert "needle" in first_hit(served({"a.md": "some words " * 6000 + "needle"}), "needle")["passage"]
+    backend = served({"a.md": "# Big\n## S\n" + "some words " * 6000 + "needle"})
+    hit = first_hit(backend, "needle")
+    assert "needle" in hit["passage"]
+    assert "needle" in backend.read(hit["address"])[0]
 
 
 def test_a_comment_is_never_the_answer(served):

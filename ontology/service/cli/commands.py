@@ -90,6 +90,8 @@ def read(run: Run) -> int:
 
 def index(run: Run) -> int:
     backend, started = run.local("index"), time.monotonic()
+    if sys.stderr.isatty():
+        backend.library.progress = lambda done, total: terminal.show_progress(done, total, least=1)
     report = backend.refresh()
     if backend.library.store_failure:
         raise Failure("Nothing was stored, for the reason above")

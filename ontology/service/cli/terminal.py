@@ -34,8 +34,9 @@ def show_hits(found: Json) -> None:
     print("\n".join(lines).rstrip())
 
 
-def show_progress(done: int, total: int) -> None:
-    if total >= 200:
+def show_progress(done: int, total: int, least: int = 200) -> None:
+    """Fewer files than `least` are done before anyone could read it."""
+    if total >= least:
         sys.stderr.write(f"\rIndexing {done:,} of {total:,} files" if done < total else f"\r{'':40}\r")
         sys.stderr.flush()
 
