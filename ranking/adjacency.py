@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import accumulate
 from typing import Callable, Iterable, Mapping
 
+from ranking import tokens
 from ranking.bm25f import K1, Term
 from ranking.query import Query
 
@@ -12,6 +13,7 @@ Found = Mapping[Term, Mapping[int, float]]
 
 _MOST_WORDS = 40
 _MOST_FORMS = 3  # of an inflected word, on each side of a pair
+_OF_GRAMS = 0.3  # neighbouring n-grams overlap, so their being neighbours is less news
 _HALF_WINDOW = 40  # bytes of stream, about 6 words; wider windows tell less apart
 
 
@@ -26,6 +28,7 @@ def pairs(
         both = among.intersection(found[a.term], found[b.term])
         if both:
             worth = (a.term.idf + b.term.idf) / 2 * min(a.weight, b.weight, 1) * (K1 + 1)
+            worth *= _OF_GRAMS if tokens.is_gram(a.word) else 1
             needles = [f" {x} {y} ".encode() for x in a.stems[:_MOST_FORMS] for y in b.stems[:_MOST_FORMS]]
             for number in both:
                 count = sum(map(stream(number).count, needles))

@@ -49,11 +49,12 @@ def read(at: Address, node: Json, base: str = "") -> list[str]:
     return [whole[cuts[at.page - 1] : cuts[at.page]], *filter(None, ["\n".join(filter(None, notes))])]
 
 
-def page_holding(at: Address, whole: str, passage: str) -> int:
-    """The page of a document or section on which the most of a passage from it stands."""
+def page_holding(at: Address, whole: str, depth: int) -> int:
+    """The page on which a document or section has got `depth` characters in, a line end counting as one."""
     start, end = _section(at, whole, "") if at.anchor else (0, len(whole))
-    place = whole.find(max(passage.split("\n"), key=len), start, end)
-    return max(1, bisect_right(_page_cuts(whole, start, end)[:-1], place))
+    cuts = _page_cuts(whole, start, end)
+    sizes = (b - a - whole.count("\r\n", a, b) for a, b in zip(cuts, cuts[1:-1]))
+    return 1 + bisect_right(list(accumulate(sizes)), depth)
 
 
 def _standing(node: Json) -> str:

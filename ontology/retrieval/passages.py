@@ -38,7 +38,7 @@ Piece = Tuple[float, int, int]
 
 
 def choose(body: str, sections: Sequence[Section], clues: Clues, stream: bytes) -> tuple[str, str, int]:
-    """The passage, the anchor of the smallest section that holds it, and how far into that section it ends."""
+    """The passage, the anchor of the smallest section that holds it, and how far into that its best piece is."""
     body = markdown.unix_lines(body)
     if sections and sections[0].level == 1 and not body[: sections[0].offset].strip():
         sections = [Section(*sections[0][:-1], ""), *sections[1:]]  # the title's section is the page
@@ -46,8 +46,9 @@ def choose(body: str, sections: Sequence[Section], clues: Clues, stream: bytes) 
         return body.strip("\n").rstrip(), "", len(body)
     layout = Layout(body, sections)
     pieces = _pieces(layout, Evidence(clues, stream))
+    spans = _filled(layout, _chances(layout, pieces)) if pieces else []
     runs: list[list[int]] = []
-    for start, end in sorted(_filled(layout, _chances(layout, pieces))) if pieces else ():
+    for start, end in sorted(spans):
         if runs and start <= runs[-1][1]:
             runs[-1][1] = max(end, runs[-1][1])
         else:
@@ -56,7 +57,10 @@ def choose(body: str, sections: Sequence[Section], clues: Clues, stream: bytes) 
     if not text:
         return "", "", 0
     section = layout.section_holding(runs[0][0], runs[-1][1])
-    return (text, section.anchor, runs[-1][1] - section.offset) if section else (text, "", runs[-1][1])
+    middle = sum(spans[0]) // 2
+    return (
+        (text, section.anchor, middle - section.offset) if section and section.anchor else (text, "", middle)
+    )
 
 
 def _pieces(layout: Layout, evidence: Evidence) -> list[Piece]:

@@ -93,8 +93,9 @@ def _hit(snapshot: Snapshot, hit: Hit, clues: evidence.Clues, stream: bytes) -> 
     text = part.text(number)
     passage, anchor, depth = passages.choose(text[body_start:], headings, clues, stream)
     at = address.Address("document", hit.id, anchor)
-    if body_start + depth > reading.ONE_PAGE:
-        at = at._replace(page=reading.page_holding(at, text, passage))
+    depth += 0 if anchor else body_start
+    if depth > reading.ONE_PAGE:
+        at = at._replace(page=reading.page_holding(at, text, depth))
     return {
         "id": hit.id,
         "type": card.type,

@@ -91,7 +91,7 @@ def test_the_last_row_of_a_very_long_table_is_found_with_its_header_and_its_key(
 
 
 def test_a_word_at_the_end_of_one_huge_line_is_found(served):
-    backend = served({"a.md": "# Big\n## S\n" + "some words " * 6000 + "needle"})
+    backend = served({"a.md": "# Big\n## S\n" + "some words " * 6500 + "needle"})
     hit = first_hit(backend, "needle")
     assert "needle" in hit["passage"]
     assert "needle" in backend.read(hit["address"])[0]
