@@ -26,7 +26,7 @@ class Index:
     ) -> None:
         self.segments = segments
         self.ids = ids
-        self.document = document  # asked only to confirm a quoted phrase
+        self.document = document  # slow: asked only to confirm a quoted phrase or an accent
         self.gone = gone
         self.demoted = demoted
         self._firsts = [0, *accumulate(map(len, segments))]

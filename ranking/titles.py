@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from typing import Callable, Iterable
+from unicodedata import normalize
 
 from ranking.adjacency import Found
 from ranking.folding import fold_name
@@ -17,6 +18,7 @@ from ranking.segment import NAME, STRIDE, TITLE
 _JACCARD_GATE = 0.8
 _LEVENSHTEIN_GATE = 0.85
 _SHORTEST_SLIP = 3  # letters in a query that may be a title with a slip
+_MOST_TWINS = 3  # documents read to tell their titles apart
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -61,4 +63,13 @@ def levenshtein(index: Index, text: str, misspelt: bool) -> tuple[dict[int, floa
                 for slot in index.slots([NAME + name]):
                     votes = titles if slot % STRIDE == TITLE else types
                     votes[slot // STRIDE] = max(votes.get(slot // STRIDE, 0), similarity(asked, name, edits))
-    return titles, types
+    return _as_typed(index, text, titles), types
+
+
+def _as_typed(index: Index, text: str, titles: dict[int, float]) -> dict[int, float]:
+    """Of a few titles that fold alike, such as `Credits` and `Crédits`, those that have the query's accents."""
+    if not 1 < len(titles) <= _MOST_TWINS:
+        return titles
+    typed = normalize("NFC", text).strip().casefold()
+    spelt = {number: normalize("NFC", index.document(number).title).casefold() for number in titles}
+    return {number: titles[number] for number in titles if typed in spelt[number].split("\n\n")} or titles

@@ -197,3 +197,8 @@ def test_a_phrase_does_not_run_across_sentences_or_items():
         a="The rate. Of return", b="Many words come before the rate of return", c="- rate\n- of\n- return"
     )
     assert ids('"rate of return"', *documents)[0] == "b"
+
+
+def test_accents_decide_between_titles_that_differ_in_nothing_else():
+    documents = [Document("en", title="Credits"), Document("fr", title="Crédits")]
+    assert [ids(query, *documents)[0] for query in ("credits", "crédits")] == ["en", "fr"]
