@@ -174,6 +174,7 @@ class LocalBackend(Backend):
         done = self._loaded.wait(OPENING_SECONDS / 2)
         while not done:
             parsed, total = self._progress
+            total = total or self._at_hand.get("concepts", 0)  # a warm start has nothing to parse
             share = max(parsed, min(total, _FEW_FILES)) / total if total else 0.0
             if time.monotonic() - started > share * 2 * OPENING_SECONDS:  # at this pace it will take too long
                 return
