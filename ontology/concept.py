@@ -84,7 +84,8 @@ def parse(path: str, text: str) -> Concept:
     title = _take(rest, _TITLES) or next((each.text for each in structure.headings if each.level == 1), name)
     kind = unlinked(_take(rest, _TYPES))
     described = _take(rest, _DESCRIPTIONS, _LONGEST_DESCRIPTION)
-    lead = markdown.lead(body, structure) if not described else ""
+    is_index = name.lower() == "index"
+    lead = markdown.lead(body, structure) if is_index or not described else ""
     tags = list(dict.fromkeys(tag for key in _TAGS if key in rest for tag in _tags(rest.pop(key), key)))[
         :_MOST_TAGS
     ]
@@ -111,12 +112,11 @@ def parse(path: str, text: str) -> Concept:
         inline.searchable(markdown.blanked(body, structure.comments)),
     )
     card = Card(title, kind, described or lead, tags, more)
-    is_index = name.lower() == "index"
     marks = {
         TYPED: kind,
         INDEX: is_index,
         LOG: name.lower() == "log",
-        CONTENT: is_index and (markdown.lead(body, structure) or markdown.has_content(body, structure)),
+        CONTENT: is_index and (lead or markdown.has_content(body, structure)),
         OKF: "okf_version" in values,
         DEPRECATED: more.get("status", "").lower() == "deprecated",
         CALLABLE: "operation" in more,

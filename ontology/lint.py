@@ -212,9 +212,13 @@ def _stems(line: str) -> set[str]:
     return set(tokens.stems(" ".join(topics.keywords(line))))
 
 
+def _representative(snapshot: Snapshot, region: Json) -> list[int]:
+    return [snapshot.pages[region["representative"]]] if region["representative"] else []
+
+
 def _repeats(snapshot: Snapshot, region: Json) -> bool:
     """Whether its `use_when` says no more than the description beside it."""
-    leader = [snapshot.pages[region["representative"]]] if region["representative"] else []
+    leader = _representative(snapshot, region)
     cards = map(snapshot.card, leader + snapshot.derive(Lines).front_pages(region["source"]))
     return any(
         "use_when" in card.more and _stems(card.more["use_when"]) == _stems(card.description)
@@ -234,7 +238,7 @@ def _to_paste(snapshot: Snapshot, region: Json) -> str:
 def _on_area(snapshot: Snapshot, region: Json, message: str, fix: str) -> Finding:
     """At the line's own place, where it has one."""
     lines, folder = snapshot.derive(Lines), region["source"]
-    leader = [snapshot.pages[region["representative"]]] if region["representative"] else []
+    leader = _representative(snapshot, region)
     members = snapshot.derive(Tree).areas[region["id"]].members
     homes = [
         *leader,

@@ -39,10 +39,9 @@ def read(at: Address, node: Json, base: str = "") -> list[str]:
     if len(whole) > _LONG_FILE and at.page == 1 and node.get("markdown", True):
         notes += _outline(at, _headings(whole), base)
     if at.page == 1:
+        section = whole[start:end]
         links = [
-            each
-            for each in _references(node.get("links"))
-            if not at.anchor or each["target"] in whole[start:end]
+            each for each in _references(node.get("links")) if not at.anchor or each["target"] in section
         ]
         notes += _linked("Links:", links, base)
         notes += _linked("Linked from:", [] if at.anchor else _references(node.get("backlinks")), base)
@@ -94,8 +93,10 @@ def _page_cuts(text: str, start: int, end: int) -> list[int]:
     cuts = [start]
     while True:
         cut = min(end, start + _PAGE_BYTES)
-        while tables.wire_size(text[start:cut]) > _PAGE_BYTES:
-            cut = start + (cut - start) * _PAGE_BYTES // tables.wire_size(text[start:cut]) - 1
+        size = tables.wire_size(text[start:cut])
+        while size > _PAGE_BYTES:
+            cut = start + (cut - start) * _PAGE_BYTES // size - 1
+            size = tables.wire_size(text[start:cut])
         if cut == end:
             return [*cuts, end]
         start = text.rfind("\n", (start + cut) // 2, cut) + 1 or cut

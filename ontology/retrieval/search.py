@@ -123,10 +123,10 @@ def _fit(found: Json, chars: int) -> None:
     for description, passage, tags in _TRIMS:
         if not too_large(chars):
             return
-        for rank, hit in enumerate(found["results"]):
+        for place, hit in enumerate(found["results"]):
             hit["description"] = inline.clip(hit["description"], description)
             hit["tags"] = hit["tags"][:tags]
-            hit["passage"] = inline.clip(hit["passage"], passage if rank else passages.LONGEST)
+            hit["passage"] = inline.clip(hit["passage"], passage if place else passages.LONGEST)
     while too_large(limits.RESULT_BYTES):
         last = found["results"][-1]
         if len(found["results"]) > 1 or not last.pop("params", None):

@@ -108,9 +108,8 @@ def _region(snapshot: Snapshot, lines: Lines, area: Area, derived: str) -> Json:
     leader = snapshot.card(snapshot.pages[representative]) if representative else None
     fronts = map(snapshot.card, lines.front_pages(area.folder))
     if area.loose and not leader and not any("use_when" in card.more for card in fronts):
-        line = line._replace(
-            authored=False
-        )  # a front page describes the whole bundle, not the files beside it
+        # A front page describes the whole bundle, not the files beside it.
+        line = line._replace(authored=False)
     text = line.text if line.authored else topics.after(line.text, derived)
     return {
         **region(area.id, area.folder, Line(text, line.authored)),

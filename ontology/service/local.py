@@ -56,11 +56,8 @@ class LocalBackend(Backend):
             self._overlays = Overlays(settings.overlays, self, folders).handle
 
     def start(self, on_change: Callable[[Json], None]) -> None:
-        if self.library.cached:
-            self._at_hand = {
-                **self.library.cached.areas,
-                "incomplete": True,
-            }  # until the files have been looked at
+        if self.library.cached:  # incomplete until the files have been looked at
+            self._at_hand = {**self.library.cached.areas, "incomplete": True}
         else:
             from ontology.sources.sketch import sketch
 

@@ -77,9 +77,8 @@ class Library:
     def use(self, work: Callable[[Snapshot], T]) -> T:
         """`work` on the bundle as it is now. Damage to the stored index shows only when it is read, so here."""
         try:
-            snapshot = (
-                self.snapshot if self.is_fresh() else None
-            )  # in this order, or another look could come between
+            # Freshness is asked first, or another look could come between the two.
+            snapshot = self.snapshot if self.is_fresh() else None
             return work(snapshot or self._current())
         except Damaged as damage:
             with self._lock:

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from http import HTTPStatus
 from typing import Any, Mapping, NamedTuple
@@ -13,6 +12,7 @@ from urllib.parse import parse_qs
 
 from ontology import limits
 from ontology.errors import Failure
+from ontology.shapes import compact
 
 LINE_BYTES = 13 * limits.QUERY_CHARS  # room for the longest query, percent-encoded
 HEADER_BYTES, MOST_HEADERS = 32 * 1024, 100
@@ -31,7 +31,6 @@ _ALWAYS = (
     "Cache-Control: private, no-cache\r\n"
 )
 _INERT = "default-src 'none'; frame-ancestors 'none'; sandbox"
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 class Request(NamedTuple):
@@ -60,7 +59,7 @@ class Reply(NamedTuple):
 
 
 def json_reply(value: Any, status: int = 200) -> Reply:
-    return text_reply(_encode(value), JSON, status)
+    return text_reply(compact(value), JSON, status)
 
 
 def text_reply(text: str, content_type: str = TEXT, status: int = 200) -> Reply:
